@@ -1,0 +1,55 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir) $(HWLOC_CFLAGS) $(JSON_CFLAGS) $(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS)
+AM_CXXFLAGS = -pthread -fopenmp-simd -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
+AM_LDFLAGS = -pthread -Wl,--as-needed
+NVCC_WARNINGS =
+if WERROR
+AM_CXXFLAGS += -Werror
+NVCC_WARNINGS += -Werror all-warnings
+endif
+
+UTIL_LIBS = libutil.a $(HWLOC_LIBS) $(CUDA_LIBS)
+
+noinst_LIBRARIES =
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+EXTRA_DIST = README.md CHANGELOG.md doc scripts .clang-format .clang-tidy
+CLEANFILES =
+
+# Each entry is BINARY:FOLDER/NAME, where FOLDER is in OMB's tree, or is "." for a name that is only in bin/.
+PROGRAM_NAMES =
+
+include util/Makefile.inc
+include mpi/Makefile.inc
+include xccl/Makefile.inc
+include tests/Makefile.inc
+include bench/Makefile.inc
+
+pkglibexec_PROGRAMS += get_local_rank
+get_local_rank_SOURCES = c/get_local_rank.cpp
+get_local_rank_LDADD = libutil.a
+PROGRAM_NAMES += get_local_rank:/get_local_rank
+
+.cu.o:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(NVCCFLAGS) $(NVCC_WARNINGS) -std=c++17 -O2 --expt-relaxed-constexpr \
+	    -Xcompiler -fPIC -I. -I$(top_srcdir) $(NCCL_CPPFLAGS) -MMD -MP -MF $(@:.o=.cu.d) -c -o $@ $<
+
+-include $(wildcard */*/*.cu.d)
+
+# The names are links to a few binaries: in bin/ of the build tree, and when installed in bin/ and in OMB's tree.
+LINK_NAMES = $(SHELL) $(top_srcdir)/scripts/link-names
+osudir = $(libexecdir)/osu-micro-benchmarks
+
+all-local: bin/.made
+bin/.made: Makefile
+	$(AM_V_GEN)rm -rf bin && $(LINK_NAMES) add . bin '' $(PROGRAM_NAMES) && touch $@
+
+install-exec-hook:
+	@$(LINK_NAMES) add '$(DESTDIR)$(pkglibexecdir)' '$(DESTDIR)$(bindir)' '$(DESTDIR)$(osudir)' $(PROGRAM_NAMES)
+
+uninstall-hook:
+	@$(LINK_NAMES) remove '$(DESTDIR)$(pkglibexecdir)' '$(DESTDIR)$(bindir)' '$(DESTDIR)$(osudir)' $(PROGRAM_NAMES)
+
+clean-local:
+	rm -rf bin */*/*.cu.d

@@ -1,0 +1,45 @@
+AC_PREREQ([2.69])
+AC_INIT([Fabmark], [0.1.0], [], [fabmark])
+AC_CONFIG_SRCDIR([c/fabmark_mpi.cpp])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CXXFLAGS=-O2}"
+AC_ARG_VAR([CC], [accepted, as in OMB; Fabmark is all C++ and needs only CXX])
+AC_PROG_CXX([mpicxx mpic++ mpiCC CC g++ c++])
+AC_LANG([C++])
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
+
+FABMARK_CXX20
+FABMARK_LIBRARIES
+FABMARK_MPI
+FABMARK_CUDA
+FABMARK_NCCL
+FABMARK_REFUSE_OTHER_BACK_ENDS
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+$PACKAGE_STRING will be installed in $prefix
+
+  MPI compiler             $CXX
+  Persistent collectives   $fabmark_persistent
+  Partitioned messages     $fabmark_partitioned
+  Sessions                 $fabmark_sessions
+  Large counts             $fabmark_large_counts
+  CUDA                     $fabmark_cuda
+  NCCL                     $fabmark_nccl
+  make check               $fabmark_tests
+
+SUMMARY

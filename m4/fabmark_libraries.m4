@@ -1,0 +1,30 @@
+# The compiler and the libraries that every build needs.
+
+AC_DEFUN([FABMARK_CXX20], [
+  CXX="$CXX -std=c++20"
+  AC_MSG_CHECKING([whether $CXX has the parts of C++20 that g++ 11 has])
+  AC_COMPILE_IFELSE(
+    [AC_LANG_PROGRAM([[#include <barrier>
+                       #include <span>
+                       #include <thread>]], [[std::jthread thread; std::span<int> none;]])],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     AC_MSG_ERROR([Fabmark needs g++ 11 or later. Choose the compiler behind MPI's wrapper with OMPI_CXX or MPICH_CXX.])])
+])
+
+AC_DEFUN([FABMARK_LIBRARIES], [
+  PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
+    [AC_MSG_ERROR([hwloc 2.1 or later is missing. Install libhwloc-dev or hwloc-devel, or add it to PKG_CONFIG_PATH.])])
+  PKG_CHECK_MODULES([JSON], [nlohmann_json >= 3.9], [],
+    [AC_MSG_ERROR([nlohmann-json 3.9 or later is missing. Install nlohmann-json3-dev or json-devel, or set JSON_CFLAGS=-IDIR and JSON_LIBS=' '.])])
+  PKG_CHECK_MODULES([GTEST], [gmock_main], [fabmark_tests=yes],
+    [fabmark_tests="no: it needs GoogleTest (libgtest-dev and libgmock-dev)"])
+  AM_CONDITIONAL([HAVE_GTEST], [test "$fabmark_tests" = yes])
+])
+
+# OMB's flags for what Fabmark cannot do. Ignoring one would yield a build that measures something else.
+AC_DEFUN([FABMARK_REFUSE_OTHER_BACK_ENDS], [
+  m4_foreach_w([fabmark_flag], [rocm rcclomb sycl openacc papi], [
+    AS_IF([test "${enable_[]fabmark_flag:-no}" != no || test "${with_[]fabmark_flag:-no}" != no],
+      [AC_MSG_ERROR([Fabmark has no support for fabmark_flag. Leave that flag out.])])])
+])

@@ -1,0 +1,155 @@
+#include "mpi/runtime/run_program.hpp"
+
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "util/error.hpp"
+#include "util/options/osu_values.hpp"
+#include "util/output.hpp"
+#include "util/result/mismatch_log.hpp"
+#include "util/result/remarks.hpp"
+#include "util/result/results_file.hpp"
+
+namespace fabmark::mpi {
+namespace {
+
+void require_runnable(const Program& program, int ranks) {
+    const auto refuse = [&](const char* wanted) {
+        throw Error::on_all_ranks(concat("This test requires ", wanted, " processes, and the job has ", ranks,
+                                         "; start it as in: mpiexec -n 2 ", program.name));
+    };
+    if (!program.lacking.empty()) {
+        throw Error::on_all_ranks(concat("this test needs ", program.lacking, "; this build was made with ",
+                                         library_version(), ", so rebuild it with a library that has them"));
+    }
+    if (program.ranks == Ranks::two && ranks != 2) {
+        refuse("exactly two");
+    }
+    if (ranks < 2) {
+        refuse("at least two");
+    }
+    if (program.ranks == Ranks::even && ranks % 2 != 0) {
+        refuse("an even number of");
+    }
+}
+
+std::string banner(const Program& program, const Job& job) {
+    const auto& places = job.options.places;
+    const std::set nodes(job.world.hosts().begin(), job.world.hosts().end());
+    const std::string buffers =
+        places[0] == places[1] ? name_of(places[0]) : concat(name_of(places[0]), " and ", name_of(places[1]));
+    return concat("Fabmark ", PACKAGE_VERSION, ": ", job.world.size(), " ranks on ", counted(nodes.size(), "node"),
+                  program.sweep.sizes == Sizes::none ? "" : ", " + buffers + " buffers",
+                  job.options.common.check ? ", results checked" : ", results NOT checked");
+}
+
+// What rank 0 prints and stores. All calls are collective, so that a failed write ends the job in good order.
+class Report {
+  public:
+    Report(const Program& program, const Job& job, const Heading& heading, const RunInfo& run)
+        : program_(program), job_(job), table_(program.table, heading, job.options) {
+        opening_ = comment_lines({banner(program, job)}) + comment_lines(run.notes);
+        on_rank_0([&] {
+            if (!job.options.mismatch_folder.empty()) {
+                make_mismatch_folder(job.options.mismatch_folder);
+            }
+            if (!job.options.common.results_path.empty()) {
+                file_.emplace(job.options.common.results_path, run);
+            }
+        });
+    }
+
+    void add(const Row& row, const Checks& checks) {
+        on_rank_0([&] {
+            const auto remarks = checks.failed ? std::vector<std::string>{} : remarks_on(row, job_.world);
+            remarks_.insert(remarks_.end(), remarks.begin(), remarks.end());
+            if (file_) {
+                file_->add({program_.name, mpi_name_of(row.point.type), method_of(job_.options, program_.syntax.groups),
+                            job_.options.percentiles, remarks},
+                           row);
+            }
+            print(std::exchange(opening_, "") + table_.add(row));
+        });
+        if (checks.failed) {
+            note_failure(row, checks);
+        }
+    }
+
+    bool finish(const std::string& called_as) {
+        on_rank_0([&] {
+            print(table_.finish(called_as) + comment_lines(remarks_));
+            print_error(failure_.empty() ? "" : concat(program_.name, ": ", failure_, '\n'));
+            if (file_) {
+                file_->end(failure_.empty() ? "ok" : "fail", failure_);
+            }
+        });
+        if (!failure_.empty() && !job_.options.mismatch_folder.empty()) {
+            job_.world.agree([&] {
+                write_mismatch_log(job_.options.mismatch_folder, job_.world.rank(), failed_row_, failed_checks_);
+            });
+        }
+        return failure_.empty();
+    }
+
+  private:
+    void on_rank_0(const std::function<void()>& step) {
+        job_.world.agree([&] {
+            if (job_.world.rank() == 0) {
+                step();
+            }
+        });
+    }
+
+    void note_failure(const Row& row, const Checks& checks) {
+        World& world = job_.world;
+        const int first =
+            world.size() - static_cast<int>(world.max(checks.own_mismatch ? world.size() - world.rank() : 0));
+        const auto others = static_cast<std::uint64_t>(world.sum(checks.own_mismatch ? 1 : 0)) - 1;
+        failure_ = concat("wrong result on ", world.name_of(first),
+                          program_.table.has_size ? concat(" at size ", row.point.bytes()) : "", ": ",
+                          world.broadcast(checks.own_mismatch ? checks.own_mismatch->what : "", first),
+                          others > 0 ? concat(" (and on ", counted(others, "other rank"), ')') : "");
+        failed_row_ = row;
+        failed_checks_ = checks;
+    }
+
+    const Program& program_;
+    const Job& job_;
+    OsuTable table_;
+    std::optional<ResultsFile> file_;
+    std::string opening_;
+    std::vector<std::string> remarks_;
+    std::string failure_;
+    Row failed_row_;
+    Checks failed_checks_;
+};
+
+}  // namespace
+
+bool run_program(const Program& program, const Job& job, const std::string& called_as,
+                 std::map<std::string, std::string> versions) {
+    const Options& options = job.options;
+    require_runnable(program, job.world.size());
+    const auto benchmark = program.make(job);
+    if (program.mpi_carries_data && (options.places[0] == Place::device || options.places[1] == Place::device)) {
+        job.world.try_sending_from(benchmark->memory());
+    }
+    Sweep sweep(job.world, *benchmark, options, program.sweep, job.gpu.in_use());
+
+    versions["mpi"] = library_version();
+    if (job.gpu.in_use() != nullptr) {
+        versions[std::string(accelerator_name())] = accelerator_versions();
+    }
+    const Heading heading = benchmark->heading();
+    RunInfo run{options.common.label, gather_placements(job.world, job.gpu.in_use()), std::move(versions), {}};
+    for (const auto& notes : {options.notes, heading.notes, sweep.notes(), remarks_on_sharing(run.placements)}) {
+        run.notes.insert(run.notes.end(), notes.begin(), notes.end());
+    }
+
+    Report report(program, job, heading, run);
+    sweep.run([&](const Row& row, const Checks& checks) { report.add(row, checks); });
+    return report.finish(called_as);
+}
+
+}  // namespace fabmark::mpi

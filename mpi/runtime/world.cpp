@@ -1,0 +1,68 @@
+#include "mpi/runtime/world.hpp"
+
+#include <numeric>
+
+#include "util/measure/activity.hpp"
+
+namespace fabmark::mpi {
+
+World::World(const Library& library) : library_(library) {
+    PMPI_Comm_dup(library.comm, &control_);
+    hosts_ = World::gather(library.host);
+}
+
+World::~World() {
+    if (may_communicate()) {
+        PMPI_Comm_free(&control_);
+    }
+}
+
+void World::barrier() {
+    PMPI_Barrier(control_);
+    activity().note_progress();
+}
+
+void World::combine(std::span<double> values, Combine how) {
+    PMPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                   how == Combine::sum ? MPI_SUM : MPI_MAX, control_);
+    activity().note_progress();
+}
+
+std::string World::broadcast(std::string text, int root) {
+    auto length = static_cast<int>(text.size());
+    PMPI_Bcast(&length, 1, MPI_INT, root, control_);
+    text.resize(static_cast<std::size_t>(length));
+    PMPI_Bcast(text.data(), length, MPI_CHAR, root, control_);
+    return text;
+}
+
+std::vector<std::string> World::gather(const std::string& text) {
+    const auto ranks = static_cast<std::size_t>(size());
+    const auto length = static_cast<int>(text.size());
+    std::vector<int> lengths(ranks);
+    PMPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, control_);
+    std::vector<int> starts(ranks + 1);
+    std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+    std::string all(static_cast<std::size_t>(starts.back()), '\0');
+    PMPI_Allgatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, control_);
+    std::vector<std::string> texts;
+    texts.reserve(ranks);
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+        texts.emplace_back(all.begin() + starts[rank], all.begin() + starts[rank + 1]);
+    }
+    return texts;
+}
+
+void World::try_sending_from(Memory& memory) {
+    constexpr int bytes = 8;
+    activity().set_phase("sending a first message");
+    const Buffer outgoing(memory, bytes);
+    const Buffer incoming(memory, bytes);
+    memory.write({outgoing.start().data, bytes}, {});
+    memory.finish_writes();
+    PMPI_Sendrecv(outgoing.start().data, bytes, MPI_BYTE, (rank() + 1) % size(), 0, incoming.start().data, bytes,
+                  MPI_BYTE, (rank() + size() - 1) % size(), 0, control_, MPI_STATUS_IGNORE);
+    barrier();
+}
+
+}  // namespace fabmark::mpi

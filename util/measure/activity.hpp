@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace fabmark {
+
+// What this process is doing, for those who must report on it from outside: the watchdog's thread, signal handlers
+// and the error handlers of libraries.
+class Activity {
+  public:
+    // As in "osu_bw: rank 1 on node7".
+    void set_identity(std::string_view identity);
+
+    // As in "timing 8 bytes in host buffers". Counts as progress.
+    void set_phase(std::string_view phase);
+
+    // Cheap enough for a timed loop.
+    void note_progress() { progressed_.store(true, std::memory_order_relaxed); }
+    bool take_progress() { return progressed_.exchange(false, std::memory_order_relaxed); }
+
+    // How long the present step may rightly take on top of the watchdog's limit.
+    void set_allowance_s(double seconds) { allowance_s_ = seconds; }
+    [[nodiscard]] double allowance_s() const { return allowance_s_; }
+
+    void note_device_memory(const std::byte* data, std::uint64_t bytes);
+    [[nodiscard]] bool is_device_memory(const void* address) const;
+
+    // "<identity> <event> while <phase>".
+    [[nodiscard]] std::string report(std::string_view event) const;
+
+    // These take no lock and allocate nothing, for signal handlers.
+    [[nodiscard]] const char* identity() const { return identity_.data(); }
+    [[nodiscard]] const char* phase() const { return phase_.data(); }
+
+  private:
+    using Text = std::array<char, 384>;
+
+    struct Range {
+        std::uintptr_t start;
+        std::uint64_t bytes;
+    };
+
+    void store(Text& text, std::string_view value);
+
+    mutable std::mutex mutex_;
+    Text identity_{};
+    Text phase_{};
+    std::array<Range, 16> device_ranges_{};  // the latest allocations
+    std::size_t device_allocations_ = 0;
+    std::atomic<bool> progressed_ = false;
+    std::atomic<double> allowance_s_ = 0;
+};
+
+// A signal handler can reach nothing but a global.
+inline constinit Activity process_activity;
+
+inline Activity& activity() { return process_activity; }
+
+}  // namespace fabmark

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "util/measure/timing.hpp"
+
+namespace fabmark {
+
+// The mean, the least and the most of the ranks' own means.
+struct AcrossRanks {
+    double mean_s = 0;
+    double min_s = 0;
+    double max_s = 0;
+    int slowest_rank = 0;
+    int ranks = 0;  // those that hold a clock
+};
+
+struct Overlap {
+    AcrossRanks pure;
+    Phases mean;
+    double percent = 0;
+};
+
+// The times of whole iterations. All but `ranks` and `overlap` is of each iteration's slowest rank.
+struct Summary {
+    std::uint64_t iterations = 0;
+    std::uint64_t warmup = 0;
+    AcrossRanks ranks;
+    double median_s = 0;
+    double p99_s = 0;
+    double worst_s = 0;
+    double spread = 0;  // standard deviation over mean
+    std::vector<double> tails_s;
+    std::uint64_t stalls = 0;  // iterations far above the median, if together they move the mean
+    std::optional<Overlap> overlap;
+};
+
+// Collective. Gives the same on all ranks.
+Summary summarize(Team& team, const Work& work, Samples samples, const std::vector<double>& percentiles);
+
+}  // namespace fabmark

@@ -1,0 +1,123 @@
+#include "util/measure/timing.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "util/measure/activity.hpp"
+#include "util/measure/clock.hpp"
+#include "util/stats/stats.hpp"
+
+namespace fabmark {
+namespace {
+
+// Launches differ by far more than this, so a smaller error within one launch buys nothing.
+constexpr double good_relative_error = 0.02;
+
+// Shorter runs would miss what recurs with the timer tick or the wrapping of a library's queues.
+constexpr double least_timed_s = 1e-3;
+constexpr double least_warmup_s = 0.3e-3;
+
+// Runs batches, and keeps what all ranks agree on.
+class Runner {
+  public:
+    Runner(Team& team, Case& timed_case, bool time_each)
+        : team_(team), case_(timed_case), work_(timed_case.work()), time_each_(time_each) {}
+
+    // Splits a long run, so that ranks which only wait also see progress.
+    void run(std::uint64_t untimed, std::uint64_t timed, Samples& samples) {
+        constexpr double longest_batch_s = 0.5;
+        samples.warmup += untimed;
+        samples.slowest_s.reserve(samples.slowest_s.size() + timed);
+        samples.own_phases.reserve(work_.overlaps ? samples.own_phases.size() + timed : 0);
+        while (untimed + timed > 0) {
+            const auto most = static_cast<std::uint64_t>(std::clamp(longest_batch_s / pace_s_, 2.0, 1e6));
+            // Some warm-up stays for the batch with the first timed iteration: ranks never leave a barrier together.
+            const std::uint64_t lead = untimed < most ? untimed : std::min(most, untimed - 1);
+            const std::uint64_t count = lead == untimed ? std::min(timed, most - lead) : 0;
+            run_batch(lead, count, samples);
+            untimed -= lead;
+            timed -= count;
+        }
+    }
+
+    [[nodiscard]] double pace_s() const { return pace_s_; }
+
+  private:
+    void run_batch(std::uint64_t untimed, std::uint64_t timed, Samples& samples) {
+        const auto iterations = static_cast<double>(untimed + timed);
+        std::vector<double> seconds(timed + 1);
+        const std::span<double> own(seconds.data(), timed);
+        samples.own_phases.resize(work_.overlaps ? samples.own_phases.size() + timed : 0);
+        team_.barrier();
+        const Instant start = now();
+        case_.run({untimed, own, std::span(samples.own_phases).last(work_.overlaps ? timed : 0), time_each_});
+        seconds.back() = seconds_since(start) / iterations;
+        for (double& sample : own) {
+            sample = work_.holds_clock ? std::max(sample - work_.overhead_s, 0.0) : 0;
+            samples.own_total_s += sample;
+        }
+        team_.combine(seconds, Team::Combine::max);
+        samples.slowest_s.insert(samples.slowest_s.end(), own.begin(), own.end());
+        pace_s_ = seconds.back();
+        activity().set_allowance_s(8 * pace_s_);
+    }
+
+    Team& team_;
+    Case& case_;
+    Work work_;
+    bool time_each_;
+    double pace_s_ = 0.005;  // an iteration's wall time; a guess until the first batch has run
+};
+
+double total(const std::vector<double>& seconds) { return std::reduce(seconds.begin(), seconds.end()); }
+
+// Returns the iterations that it ran.
+std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
+    constexpr double still_improving = 0.9;
+    std::uint64_t done = 0;
+    double spent_s = 0;
+    double best_s = 0;
+    for (std::uint64_t count = std::max<std::uint64_t>(usual.warmup / 4, 1);;) {
+        Samples batch;
+        runner.run(0, count, batch);
+        done += count;
+        spent_s += total(batch.slowest_s);
+        const double typical_s = stats::median(batch.slowest_s);
+        const bool improved = done == count || typical_s < still_improving * best_s;
+        best_s = done == count ? typical_s : std::min(best_s, typical_s);
+        const bool is_quick = spent_s < least_warmup_s;
+        if (done >= (is_quick ? usual.timed : 2 * usual.warmup) || !(improved || is_quick)) {
+            return done;
+        }
+        count *= is_quick ? 2 : 1;
+    }
+}
+
+bool is_settled(const std::vector<double>& seconds) {
+    // The longer a size has run, the more of the machine's drift it has seen, which no count of iterations removes.
+    constexpr double patience_s = 0.01;
+    const double spent_s = total(seconds);
+    return spent_s >= least_timed_s &&
+           stats::relative_error(seconds) <= good_relative_error * std::min(1 + spent_s / patience_s, 4.0);
+}
+
+}  // namespace
+
+Samples time_case(Team& team, Case& timed_case, const Schedule& schedule) {
+    Runner runner(team, timed_case, schedule.wants_tails);
+    Samples samples;
+    if (!schedule.warmup) {
+        samples.warmup = warm_until_steady(runner, schedule.usual);
+    }
+    // Ranks start a batch a little apart, which shows only in a quick iteration.
+    const auto lead_in = [&]() -> std::uint64_t { return !schedule.warmup && runner.pace_s() < 100e-6 ? 2 : 0; };
+    const bool is_fixed = schedule.iterations || schedule.wants_tails;
+    const std::uint64_t most = schedule.iterations.value_or(schedule.usual.timed);
+    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : std::max<std::uint64_t>(most / 32, 4), samples);
+    while (samples.slowest_s.size() < most && !is_settled(samples.slowest_s)) {
+        runner.run(lead_in(), std::min(samples.slowest_s.size(), most - samples.slowest_s.size()), samples);
+    }
+    return samples;
+}
+
+}  // namespace fabmark

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "util/error.hpp"
+
+namespace fabmark {
+
+inline void check_cuda(cudaError_t status, const char* call) {
+    if (status != cudaSuccess) {
+        throw Error(call, " failed: ", cudaGetErrorString(status));
+    }
+}
+
+}  // namespace fabmark
+
+#define FABMARK_CUDA(function, ...) ::fabmark::check_cuda(function(__VA_ARGS__), #function)

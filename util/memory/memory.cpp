@@ -1,0 +1,68 @@
+#include "util/memory/memory.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "util/error.hpp"
+#include "util/validate/host_content.hpp"
+
+namespace fabmark {
+namespace {
+
+std::uint64_t page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+class HostMemory final : public Memory {
+  public:
+    [[nodiscard]] Place place() const override { return Place::host; }
+
+    std::byte* allocate(std::uint64_t bytes) override {
+        void* data = std::aligned_alloc(page_bytes(), round_up_to_pages(bytes));
+        if (data == nullptr) {
+            throw Error("cannot allocate ", bytes, " bytes of host memory; lower the largest message size");
+        }
+        return static_cast<std::byte*>(data);
+    }
+
+    void release(std::byte* data) noexcept override { std::free(data); }
+
+    void write(std::span<std::byte> block, const Content& content) override { write_on_host(block, content); }
+
+    bool holds(std::span<const std::byte> block, const Content& content) override {
+        return holds_on_host(block, content);
+    }
+
+    void copy(void* to, const void* from, std::uint64_t bytes) override {
+        std::copy_n(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to));
+    }
+};
+
+}  // namespace
+
+const char* name_of(Place place) {
+    switch (place) {
+        case Place::host:
+            return "host";
+        case Place::device:
+            return "device";
+        case Place::managed:
+            return "managed";
+        case Place::managed_on_device:
+            return "managed-on-device";
+        case Place::managed_on_host:
+            return "managed-on-host";
+    }
+    return "";
+}
+
+Memory& host_memory() {
+    static HostMemory memory;
+    return memory;
+}
+
+std::uint64_t round_up_to_pages(std::uint64_t bytes) {
+    return (bytes + page_bytes() - 1) / page_bytes() * page_bytes();
+}
+
+}  // namespace fabmark

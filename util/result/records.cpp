@@ -1,0 +1,162 @@
+#include "util/result/records.hpp"
+
+#include <array>
+#include <cmath>
+#include <ctime>
+#include <iomanip>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "config.h"
+#include "util/options/osu_options.hpp"
+#include "util/options/osu_values.hpp"
+#include "util/result/settings.hpp"
+#include "util/text.hpp"
+
+namespace fabmark {
+namespace {
+
+std::string utc_now() {
+    const std::time_t seconds = std::time(nullptr);
+    std::tm parts{};
+    return concat(std::put_time(gmtime_r(&seconds, &parts), "%FT%TZ"));
+}
+
+// Six significant digits are more than any clock gives.
+double rounded(double value) { return std::stod(concat(value)); }
+
+// `figure` turns an iteration's time into the unit of the record, so p99 is always the slow end.
+template <class Figure>
+Record figures(const Row& row, const std::vector<double>& percentiles, Figure figure) {
+    const Summary& summary = row.summary;
+    Record values{{"mean", rounded(figure(summary.ranks.mean_s))},
+                  {"median", rounded(figure(summary.median_s))},
+                  {"p99", rounded(figure(summary.p99_s))},
+                  {"worst", rounded(figure(summary.worst_s))},
+                  {"fastest_rank", rounded(figure(summary.ranks.min_s))},
+                  {"slowest_rank", rounded(figure(summary.ranks.max_s))}};
+    for (std::size_t i = 0; i < percentiles.size(); ++i) {
+        values[concat('p', percentiles[i])] = rounded(figure(summary.tails_s[i]));
+    }
+    return values;
+}
+
+void add_figures(Record& record, const Row& row, const std::vector<double>& percentiles) {
+    const auto add = [&](const char* name, auto figure) { record[name] = figures(row, percentiles, figure); };
+    add("latency_us", [&](double s) { return row.latency_us(s); });
+    if (row.work.messages > 0) {
+        add("bandwidth_MBps", [&](double s) { return row.bandwidth_mbps(s); });
+        add("messages_per_s", [&](double s) { return row.messages_per_s(s); });
+    }
+    if (row.work.collective_bytes > 0 && !row.summary.overlap) {
+        add("algbw_GBps", [&](double s) { return row.algbw_gbps(s); });
+        add("busbw_GBps", [&](double s) { return row.algbw_gbps(s) * row.work.bus_factor; });
+    }
+    if (const auto& overlap = row.summary.overlap) {
+        if (row.work.collective_bytes > 0) {
+            record["algbw_GBps"] = {{"mean", rounded(row.algbw_gbps(overlap->pure.mean_s))}};
+            record["busbw_GBps"] = {{"mean", rounded(row.algbw_gbps(overlap->pure.mean_s) * row.work.bus_factor)}};
+        }
+        record["overlap"] = {{"percent", rounded(overlap->percent)},
+                             {"pure_us", rounded(row.latency_us(overlap->mean.pure))},
+                             {"post_us", rounded(row.latency_us(overlap->mean.post))},
+                             {"compute_us", rounded(row.latency_us(overlap->mean.compute))},
+                             {"test_us", rounded(row.latency_us(overlap->mean.test))},
+                             {"wait_us", rounded(row.latency_us(overlap->mean.wait))}};
+    }
+    record["spread"] = rounded(row.summary.spread);
+    record["slowest_rank"] = row.summary.ranks.slowest_rank;
+}
+
+std::string neighborhood_text(const Neighborhood& neighborhood) {
+    return neighborhood.edges ? "graph:" + neighborhood.edges->digest()
+                              : concat("cart:", neighborhood.dimensions, ':', neighborhood.radius);
+}
+
+}  // namespace
+
+Method method_of(const Options& o, unsigned groups) {
+    Method method{{"buffers", concat(name_of(o.places[0]), ',', name_of(o.places[1]))}};
+    const auto add = [&](unsigned group, const char* name, Method::mapped_type value) {
+        if ((groups & group) != 0) {
+            method[name] = std::move(value);
+        }
+    };
+    add(takes::shapes, "shape", o.shape.description());
+    add(takes::buffer_count, "fresh_buffers", o.fresh_buffers);
+    add(takes::pairs, "pairs", o.pairs ? concat(*o.pairs) : "all");
+    add(takes::test_calls, "test_calls", o.test_calls);
+    add(takes::test_calls, "busy_loop", word_of(o.busy_target));
+    add(takes::threads | takes::forks, "workers", join(o.workers, ":"));
+    add(takes::partitions, "partitions", o.partitions);
+    add(takes::in_place, "in_place", o.in_place);
+    add(takes::root, "root", o.rotate_root ? "rotate" : concat(o.root));
+    add(takes::neighbors, "neighbors", neighborhood_text(o.neighborhood));
+    add(takes::epochs, "window_kind", word_of(o.window_kind));
+    add(takes::epochs, "sync", word_of(o.epoch));
+    add(takes::epochs, "timed_singly", !o.percentiles.empty());
+    if (o.sessions) {
+        method["sessions"] = true;
+    }
+    return method;
+}
+
+Record run_record(const std::string& run_id, const RunInfo& run) {
+    std::set<std::string> nodes;
+    Record placements = Record::array();
+    for (const Placement& placement : run.placements) {
+        nodes.insert(placement.host);
+        Record entry{{"host", placement.host}, {"cores", placement.cores}};
+        if (!placement.gpu_uuid.empty()) {
+            entry["gpu"] = {
+                {"uuid", placement.gpu_uuid}, {"name", placement.gpu_name}, {"pci", placement.gpu_pci_address}};
+        }
+        placements.push_back(std::move(entry));
+    }
+    auto versions = run.versions;
+    versions["fabmark"] = PACKAGE_VERSION;
+    return {
+        {"record", "run"},         {"schema", results_schema},        {"run", run_id},         {"label", run.label},
+        {"time", utc_now()},       {"ranks", run.placements.size()},  {"nodes", nodes.size()}, {"versions", versions},
+        {"placement", placements}, {"settings", recorded_settings()}, {"notes", run.notes}};
+}
+
+Record result_record(const std::string& run_id, const ResultInfo& info, const Row& row) {
+    Record record{{"record", "result"},
+                  {"run", run_id},
+                  {"benchmark", info.benchmark},
+                  {"bytes", row.point.bytes()},
+                  {"sent_bytes", row.work.message_bytes},
+                  {"type", info.type},
+                  {"iterations", row.summary.iterations},
+                  {"warmup", row.summary.warmup}};
+    // A library that delivers wrong data has no figures worth keeping.
+    if (row.validation != Validation::fail) {
+        add_figures(record, row, info.percentiles);
+    }
+    record["validation"] = std::array{"off", "pass", "fail"}.at(static_cast<std::size_t>(row.validation));
+    record["checked"] = row.checked;
+    Record& method = record["method"] = Record::object();
+    for (const auto& entry : info.method) {
+        std::visit([&](const auto& value) { method[entry.first] = value; }, entry.second);
+    }
+    if (row.work.messages > 0) {
+        method["window"] = row.point.window;
+    }
+    if (!info.remarks.empty()) {
+        record["remarks"] = info.remarks;
+    }
+    return record;
+}
+
+Record end_record(const std::string& run_id, const std::string& status, const std::string& message) {
+    Record record{{"record", "end"}, {"run", run_id}, {"status", status}};
+    if (!message.empty()) {
+        record["message"] = message;
+    }
+    return record;
+}
+
+std::string json_text(const Record& record) { return record.dump(-1, ' ', false, Record::error_handler_t::replace); }
+
+}  // namespace fabmark

@@ -1,0 +1,60 @@
+#include "util/topology/launcher.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+
+namespace fabmark {
+namespace {
+
+std::optional<int> count_in(const char* name) {
+    const std::string text = environment(name).value_or("");
+    int value = 0;
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool is_count = read.ec == std::errc{} && read.ptr == text.data() + text.size() && value >= 0;
+    return is_count ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+std::optional<int> local_rank() {
+    // Slurm's come after those of the MPI launchers, whose ranks inherit them from the batch script.
+    for (const char* name : {"MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
+                             "MPI_LOCALRANKID", "SLURM_LOCALID", "SLURM_PROCID", "LOCAL_RANK"}) {
+        if (const auto rank = count_in(name)) {
+            return rank;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Launch> launch() {
+    struct Variables {
+        const char* launcher;
+        const char* remedy;
+        const char* tasks;
+        const char* task;
+    };
+    constexpr const char* use_own = "use the launcher that came with the MPI library, or srun --mpi=pmix or --mpi=pmi2";
+    constexpr std::array launchers{
+        Variables{"mpirun_rsh", use_own, "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK"},
+        Variables{"mpirun_rsh", use_own, "MVP_COMM_WORLD_SIZE", "MVP_COMM_WORLD_RANK"},
+        Variables{"Open MPI's launcher", use_own, "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+        Variables{"the launcher", use_own, "PMI_SIZE", "PMI_RANK"},
+        Variables{"srun", "try srun --mpi=pmix or srun --mpi=pmi2; srun --mpi=list shows the choices",
+                  "SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
+    };
+    for (const Variables& variables : launchers) {
+        if (const auto tasks = count_in(variables.tasks)) {
+            return Launch{variables.launcher, variables.remedy, *tasks, count_in(variables.task).value_or(0)};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace fabmark

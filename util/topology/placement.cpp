@@ -1,0 +1,127 @@
+#include "util/topology/placement.hpp"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "util/error.hpp"
+#include "util/output.hpp"
+
+namespace fabmark {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Bitmap parse_bitmap(const std::string& list = "") {
+    Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    hwloc_bitmap_list_sscanf(bitmap.get(), list.c_str());
+    return bitmap;
+}
+
+std::string list_text(const Bitmap& bitmap) {
+    std::string text(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, bitmap.get())), '\0');
+    hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, bitmap.get());
+    return text;
+}
+
+std::string own_cores() {
+    hwloc_topology_t topology = nullptr;
+    hwloc_topology_init(&topology);
+    const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
+    hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    // Ranks in different cgroups must number the cores alike, and the x86 back end would move this thread about.
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    const Bitmap bound = parse_bitmap();
+    if (hwloc_topology_load(topology) != 0 || hwloc_get_cpubind(topology, bound.get(), HWLOC_CPUBIND_THREAD) != 0) {
+        throw Error("hwloc cannot tell which cores this rank may use: ", system_error_text());
+    }
+    const Bitmap cores = parse_bitmap();
+    const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    for (hwloc_obj_t core = nullptr;
+         (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, bound.get(), depth, core)) != nullptr;) {
+        hwloc_bitmap_set(cores.get(), core->logical_index);
+    }
+    return list_text(cores);
+}
+
+const Placement& at(const std::vector<Placement>& placements, int rank) {
+    return placements[static_cast<std::size_t>(rank)];
+}
+
+}  // namespace
+
+std::vector<Placement> gather_placements(Team& team, const Accelerator* gpu) {
+    const DeviceInfo device = gpu == nullptr ? DeviceInfo{} : gpu->info();
+    std::string cores;
+    team.agree([&] { cores = own_cores(); });
+    std::vector<Placement> placements;
+    for (const std::string& text :
+         team.gather(join(std::vector{cores, device.uuid, device.name, device.pci_address}, "\n"))) {
+        const auto fields = split(text, '\n');
+        placements.push_back({team.hosts()[placements.size()], fields[0], fields[1], fields[2], fields[3]});
+    }
+    return placements;
+}
+
+std::vector<int> ranks_sharing_gpu(const std::vector<Placement>& placements) {
+    std::map<std::string, std::vector<int>> users;
+    for (std::size_t rank = 0; rank < placements.size(); ++rank) {
+        users[placements[rank].gpu_uuid].push_back(static_cast<int>(rank));
+    }
+    for (const Placement& placement : placements) {
+        if (!placement.gpu_uuid.empty() && users[placement.gpu_uuid].size() > 1) {
+            return users[placement.gpu_uuid];
+        }
+    }
+    return {};
+}
+
+std::vector<int> ranks_sharing_cores(const std::vector<Placement>& placements) {
+    std::map<std::string, std::map<std::string, std::vector<int>>> hosts;
+    for (std::size_t rank = 0; rank < placements.size(); ++rank) {
+        hosts[placements[rank].host][placements[rank].cores].push_back(static_cast<int>(rank));
+    }
+    for (const auto& host : hosts) {
+        for (const auto& outer : host.second) {
+            const Bitmap cores = parse_bitmap(outer.first);
+            std::vector<int> inside;
+            for (const auto& inner : host.second) {
+                if (hwloc_bitmap_isincluded(parse_bitmap(inner.first).get(), cores.get()) != 0) {
+                    inside.insert(inside.end(), inner.second.begin(), inner.second.end());
+                }
+            }
+            if (std::ssize(inside) > std::max(1, hwloc_bitmap_weight(cores.get()))) {
+                std::sort(inside.begin(), inside.end());
+                return inside;
+            }
+        }
+    }
+    return {};
+}
+
+std::vector<std::string> remarks_on_sharing(const std::vector<Placement>& placements) {
+    std::vector<std::string> remarks;
+    if (const auto ranks = ranks_sharing_cores(placements); !ranks.empty()) {
+        remarks.push_back(concat("On ", printable(at(placements, ranks[0]).host), ", ", rank_list(ranks),
+                                 " have fewer cores than ranks: the figures measure that sharing."));
+    }
+    if (const auto ranks = ranks_sharing_gpu(placements); !ranks.empty()) {
+        remarks.push_back(concat("On ", printable(at(placements, ranks[0]).host), ", ", rank_list(ranks), " share ",
+                                 at(placements, ranks[0]).gpu_uuid, ": the figures measure that sharing."));
+    }
+    return remarks;
+}
+
+std::string rank_list(const std::vector<int>& ranks) {
+    const Bitmap bitmap = parse_bitmap();
+    for (const int rank : ranks) {
+        hwloc_bitmap_set(bitmap.get(), static_cast<unsigned>(rank));
+    }
+    return (ranks.size() == 1 ? "rank " : "ranks ") + join(split(list_text(bitmap), ','), ", ");
+}
+
+}  // namespace fabmark

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "util/memory/accelerator.hpp"
+
+namespace fabmark {
+
+// A rank's GPU. It is opened before MPI starts, because MPI libraries bind to the GPU that is current then. A rank
+// does not yet know whether its side of a test needs one, so a failure waits until get().
+class RankGpu {
+  public:
+    // Takes the GPU whose index is the local rank, modulo the number of GPUs.
+    void open();
+
+    Accelerator& get();
+
+    // Null until get() has succeeded.
+    [[nodiscard]] Accelerator* in_use() const { return in_use_ ? accelerator_.get() : nullptr; }
+
+  private:
+    std::unique_ptr<Accelerator> accelerator_;
+    std::string failure_ = "no GPU was opened";
+    bool in_use_ = false;
+};
+
+}  // namespace fabmark

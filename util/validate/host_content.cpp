@@ -1,0 +1,80 @@
+#include "util/validate/host_content.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "util/validate/generators.hpp"
+
+// One binary serves every node of a cluster, so the vector unit is chosen when it loads.
+#ifdef __x86_64__
+#define FABMARK_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define FABMARK_WIDEST_VECTORS
+#endif
+
+namespace fabmark {
+namespace {
+
+struct WordWriter {
+    std::uint64_t offset;
+    std::span<std::byte> chunk;
+
+    template <class Generator>
+    __attribute__((always_inline)) void operator()(const Generator generator) const {
+        using Word = typename Generator::Word;
+        const std::uint32_t first = generators::position_of(offset / sizeof(Word));
+        const auto words = static_cast<std::uint32_t>(chunk.size() / sizeof(Word));
+        std::byte* const out = chunk.data();
+#pragma omp simd
+        for (std::uint32_t i = 0; i < words; ++i) {
+            const Word word = generator(first + i);
+            std::memcpy(out + std::size_t{i} * sizeof(Word), &word, sizeof(Word));
+        }
+        const Word last = generator(first + words);
+        std::memcpy(out + std::size_t{words} * sizeof(Word), &last, chunk.size() % sizeof(Word));
+    }
+};
+
+FABMARK_WIDEST_VECTORS void generate_words(const Content& content, std::uint64_t offset, std::byte* out,
+                                           std::size_t bytes) {
+    generators::visit(content, WordWriter{offset, {out, bytes}});
+    if (content.poisoned) {
+#pragma omp simd
+        for (std::size_t i = 0; i < bytes; ++i) {
+            out[i] = ~out[i];
+        }
+    }
+}
+
+}  // namespace
+
+void generate_chunk(const Content& content, std::uint64_t offset, std::span<std::byte> chunk) {
+    generate_words(content, offset, chunk.data(), chunk.size());
+    const Gaps gaps = content.gaps;
+    if (gaps.period != 0) {
+        for (std::size_t i = 0; i < chunk.size(); ++i) {
+            chunk[i] = gaps.covers(offset + i) ? std::byte{gaps.filler} : chunk[i];
+        }
+    }
+}
+
+void write_on_host(std::span<std::byte> block, const Content& content) {
+    for (std::size_t offset = 0; offset < block.size(); offset += chunk_bytes) {
+        generate_chunk(content, offset, block.subspan(offset, std::min(chunk_bytes, block.size() - offset)));
+    }
+}
+
+bool holds_on_host(std::span<const std::byte> block, const Content& content) {
+    alignas(64) std::array<std::byte, chunk_bytes> expected;
+    for (std::size_t offset = 0; offset < block.size(); offset += chunk_bytes) {
+        const std::size_t bytes = std::min(chunk_bytes, block.size() - offset);
+        generate_chunk(content, offset, {expected.data(), bytes});
+        if (std::memcmp(&block[offset], expected.data(), bytes) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+}  // namespace fabmark

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "util/validate/content.hpp"
+
+namespace fabmark {
+
+// Small enough to stay in the first-level cache.
+constexpr std::size_t chunk_bytes = 8192;
+
+// Writes the bytes of `content` from `offset`, a multiple of chunk_bytes, to `chunk`, which is at most that long.
+void generate_chunk(const Content& content, std::uint64_t offset, std::span<std::byte> chunk);
+
+void write_on_host(std::span<std::byte> block, const Content& content);
+bool holds_on_host(std::span<const std::byte> block, const Content& content);
+
+}  // namespace fabmark
