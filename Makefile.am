@@ -53,3 +53,7 @@ uninstall-hook:
 
 clean-local:
 	rm -rf bin */*/*.cu.d
+
+.PHONY: lint-flags
+lint-flags:
+	@echo $(HWLOC_CFLAGS) $(JSON_CFLAGS) $(NCCL_CPPFLAGS) $(CUDA_CPPFLAGS) $(GTEST_CFLAGS)

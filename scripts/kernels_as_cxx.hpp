@@ -1,0 +1,8 @@
+#pragma once
+
+// Lets clang-tidy read kernels as C++, because its CUDA mode lags behind the toolkit by years.
+
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+
+long long clock64();
