@@ -27,7 +27,7 @@ endif
 PRELOADS = yield_when_idle
 check_DATA = $(PRELOADS:%=tests/%.so)
 CLEANFILES += $(check_DATA)
-EXTRA_DIST += tests/preload
+EXTRA_DIST += tests/preload tests/support/hosts
 
 tests/%.so: tests/preload/%.cpp
-	$(AM_V_CXXLD)$(MKDIR_P) tests && $(CXX) -I. $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(AM_LDFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
+	$(LINK_PRELOAD)

@@ -19,6 +19,8 @@ libutil_a_SOURCES = \
     util/measure/pair_setup.cpp \
     util/measure/pair_setup.hpp \
     util/measure/ping_pong.hpp \
+    util/measure/roll_call.cpp \
+    util/measure/roll_call.hpp \
     util/measure/summary.cpp \
     util/measure/summary.hpp \
     util/measure/sweep.cpp \

@@ -93,6 +93,7 @@ void time_epochs(const Batch& batch, Epochs& epochs) {
         Access access = first;
         for (std::uint64_t i = 0; i < accesses; ++i) {
             Call{}(access);
+            activity().note_progress();
             access.origin += stride;
             access.displacement += static_cast<MPI_Aint>(stride);
         }

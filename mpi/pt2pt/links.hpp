@@ -3,6 +3,7 @@
 #include "mpi/runtime/job.hpp"
 #include "mpi/runtime/message.hpp"
 #include "mpi/runtime/requests.hpp"
+#include "util/measure/activity.hpp"
 #include "util/measure/pair_setup.hpp"
 
 // How MPI carries the messages of a ping-pong and of a window, plainly and with persistent requests.
@@ -31,9 +32,11 @@ class Link {
     void post_all(Receive receive, Send send, MPI_Request* request) const {
         for (const Endpoint& end : exchange_.receives) {
             receive(end.buffer.data, message_.count(), message_.type(), end.peer, data_tag, comm_, request++);
+            activity().note_progress();
         }
         for (const Endpoint& end : exchange_.sends) {
             send(end.buffer.data, message_.count(), message_.type(), end.peer, data_tag, comm_, request++);
+            activity().note_progress();
         }
     }
 

@@ -145,7 +145,7 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
     const auto launched = launch();
     activity().set_identity(
         concat(startup.program, ": task ", launched ? launched->task : 0, " on ", printable(host.data())));
-    const Watchdog watchdog(startup.watchdog_s, startup.failure_status);
+    Watchdog watchdog(startup.watchdog_s, startup.failure_status);
     if (startup.before_start) {
         activity().set_phase("opening the GPU");
         startup.before_start();
@@ -154,7 +154,8 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
     activity().set_phase("starting MPI");
     const Instant start = now();
     const Started started = startup.sessions ? start_session(startup.threads) : start_world(startup.threads);
-    const Library library = describe(started.comm, seconds_since(start));
+    Library library = describe(started.comm, seconds_since(start));
+    library.watchdog = &watchdog;
     job_comm = library.comm;
     abort_status = startup.failure_status;
     activity().set_identity(concat(startup.program, ": rank ", library.rank, " on ", printable(library.host)));
@@ -170,6 +171,7 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
         return body(library);
     });
     activity().set_phase("ending MPI");
+    activity().note_meeting();
     started.end();
     return status;
 }

@@ -5,6 +5,10 @@
 
 #include "mpi/runtime/api.hpp"
 
+namespace fabmark {
+class Watchdog;
+}
+
 namespace fabmark::mpi {
 
 struct Startup {
@@ -25,6 +29,7 @@ struct Library {
     int size = 1;
     std::string host{};
     double start_s = 0;  // how long starting took on this rank
+    Watchdog* watchdog = nullptr;
 };
 
 // Starts MPI, runs `body` under the watchdog, ends MPI, and returns the exit status. An Error on all ranks is printed

@@ -3,12 +3,14 @@
 #include <numeric>
 
 #include "util/measure/activity.hpp"
+#include "util/measure/watchdog.hpp"
 
 namespace fabmark::mpi {
 
 World::World(const Library& library) : library_(library) {
     PMPI_Comm_dup(library.comm, &control_);
     hosts_ = World::gather(library.host);
+    is_watched_ = library.watchdog != nullptr && library.watchdog->join_ranks(*this);
 }
 
 World::~World() {
@@ -17,15 +19,17 @@ World::~World() {
     }
 }
 
+void World::note_arrival() const { is_watched_ ? activity().note_meeting() : activity().note_progress(); }
+
 void World::barrier() {
+    note_arrival();
     PMPI_Barrier(control_);
-    activity().note_progress();
 }
 
 void World::combine(std::span<double> values, Combine how) {
+    note_arrival();
     PMPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
                    how == Combine::sum ? MPI_SUM : MPI_MAX, control_);
-    activity().note_progress();
 }
 
 std::string World::broadcast(std::string text, int root) {

@@ -34,9 +34,12 @@ class World final : public Team {
     [[nodiscard]] MPI_Comm control_comm() const { return control_; }
 
   private:
+    void note_arrival() const;
+
     const Library& library_;
     MPI_Comm control_ = MPI_COMM_NULL;
     std::vector<std::string> hosts_;
+    bool is_watched_ = false;  // the watchdog compares the ranks by their meetings in one team only
 };
 
 }  // namespace fabmark::mpi

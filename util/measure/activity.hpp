@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -9,6 +10,14 @@
 #include <string_view>
 
 namespace fabmark {
+
+// How far a rank has come: the meetings of all ranks that it has entered, and its steps since the last.
+struct Position {
+    std::uint64_t meetings = 0;
+    std::uint64_t steps = 0;
+
+    auto operator<=>(const Position&) const = default;
+};
 
 // What this process is doing, for those who must report on it from outside: the watchdog's thread, signal handlers
 // and the error handlers of libraries.
@@ -20,9 +29,17 @@ class Activity {
     // As in "timing 8 bytes in host buffers". Counts as progress.
     void set_phase(std::string_view phase);
 
-    // Cheap enough for a timed loop.
-    void note_progress() { progressed_.store(true, std::memory_order_relaxed); }
-    bool take_progress() { return progressed_.exchange(false, std::memory_order_relaxed); }
+    bool take_new_phase() { return has_new_phase_.exchange(false); }
+
+    // Cheap enough for a timed loop, because it takes no lock. Threads may lose each other's counts, which is harmless.
+    void note_progress() { steps_.store(steps_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+
+    void note_meeting() {
+        ++meetings_;
+        steps_ = 0;
+    }
+
+    [[nodiscard]] Position position() const { return {meetings_, steps_}; }
 
     // How long the present step may rightly take on top of the watchdog's limit.
     void set_allowance_s(double seconds) { allowance_s_ = seconds; }
@@ -53,7 +70,9 @@ class Activity {
     Text phase_{};
     std::array<Range, 16> device_ranges_{};  // the latest allocations
     std::size_t device_allocations_ = 0;
-    std::atomic<bool> progressed_ = false;
+    std::atomic<bool> has_new_phase_ = false;
+    std::atomic<std::uint64_t> meetings_ = 0;
+    std::atomic<std::uint64_t> steps_ = 0;
     std::atomic<double> allowance_s_ = 0;
 };
 

@@ -14,7 +14,7 @@ namespace {
 constexpr double good_relative_error = 0.02;
 
 // Shorter runs would miss what recurs with the timer tick or the wrapping of a library's queues.
-constexpr double least_timed_s = 1e-3;
+constexpr double least_timed_s = 0.25e-3;
 constexpr double least_warmup_s = 0.3e-3;
 
 // Runs batches, and keeps what all ranks agree on.
@@ -86,7 +86,7 @@ std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
         const bool improved = done == count || typical_s < still_improving * best_s;
         best_s = done == count ? typical_s : std::min(best_s, typical_s);
         const bool is_quick = spent_s < least_warmup_s;
-        if (done >= (is_quick ? usual.timed : 2 * usual.warmup) || !(improved || is_quick)) {
+        if (done >= (is_quick ? usual.timed / 5 : 2 * usual.warmup) || !(improved || is_quick)) {
             return done;
         }
         count *= is_quick ? 2 : 1;
@@ -113,7 +113,7 @@ Samples time_case(Team& team, Case& timed_case, const Schedule& schedule) {
     const auto lead_in = [&]() -> std::uint64_t { return !schedule.warmup && runner.pace_s() < 100e-6 ? 2 : 0; };
     const bool is_fixed = schedule.iterations || schedule.wants_tails;
     const std::uint64_t most = schedule.iterations.value_or(schedule.usual.timed);
-    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : std::max<std::uint64_t>(most / 32, 4), samples);
+    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : std::max<std::uint64_t>(most / 10, 4), samples);
     while (samples.slowest_s.size() < most && !is_settled(samples.slowest_s)) {
         runner.run(lead_in(), std::min(samples.slowest_s.size(), most - samples.slowest_s.size()), samples);
     }

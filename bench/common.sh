@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# What the comparisons with OMB share. Each takes: FABMARK_BIN OMB_FOLDER [PROGRAM...]
+# MPIEXEC is the launcher with its flags, and should bind ranks to cores. LAUNCHES is the count for each side.
+
+set -euo pipefail
+if (($# < 2)); then
+    echo "Usage: [MPIEXEC='mpiexec --bind-to core'] [LAUNCHES=N] $0 FABMARK_BIN OMB_FOLDER [PROGRAM...]" >&2
+    exit 2
+fi
+ours=$1 peer=$2
+shift 2
+read -ra mpiexec <<<"${MPIEXEC:-mpiexec --bind-to core}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Usage: program_of SIDE NAME, where SIDE is "ours" or "peer".
+program_of() {
+    if [[ $1 == ours ]]; then
+        echo "$ours/$2"
+    else
+        find -L "$peer" -type f -name "$2" -print -quit | grep . || { echo "$peer has no $2" >&2 && return 1; }
+    fi
+}
+
+# Usage: launch SIDE NAME ARGUMENT...; leaves the output in $work/out, and prints the wall time in seconds.
+launch() {
+    local program start
+    program=$(program_of "$1" "$2")
+    start=$EPOCHREALTIME
+    timeout "${TIMEOUT:-600}" "${mpiexec[@]}" -n "${RANKS:-2}" "$program" "${@:3}" >"$work/out" </dev/null || return
+    awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
+}
+
+# Usage: quantile FILE FRACTION
+quantile() {
+    sort -g "$1" | awk -v p="$2" '{ v[NR] = $1 }
+        END { at = 1 + p * (NR - 1); low = int(at); print v[low] + (at - low) * (v[low < NR ? low + 1 : low] - v[low]) }'
+}
+
+median() { quantile "$1" 0.5; }
