@@ -12,14 +12,36 @@ AC_DEFUN([FABMARK_CXX20], [
      AC_MSG_ERROR([Fabmark needs g++ 11 or later. Choose the compiler behind MPI's wrapper with OMPI_CXX or MPICH_CXX.])])
 ])
 
+# FABMARK_HEADER(header, if-not). For libraries that are only headers, so that compute nodes need no copy of them.
+AC_DEFUN([FABMARK_HEADER], [
+  AC_MSG_CHECKING([for $1])
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !__has_include(<$1>)
+                                      #error
+                                      #endif]])],
+    [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); AC_MSG_ERROR([$2, or set CPPFLAGS='-isystem DIR'.])])
+])
+
 AC_DEFUN([FABMARK_LIBRARIES], [
   PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
     [AC_MSG_ERROR([hwloc 2.1 or later is missing. Install libhwloc-dev or hwloc-devel, or add it to PKG_CONFIG_PATH.])])
   PKG_CHECK_MODULES([JSON], [nlohmann_json >= 3.9], [],
     [AC_MSG_ERROR([nlohmann-json 3.9 or later is missing. Install nlohmann-json3-dev or json-devel, or set JSON_CFLAGS=-IDIR and JSON_LIBS=' '.])])
+  FABMARK_HEADER([toml++/toml.h], [toml++ 3 is missing. Install libtomlplusplus-dev or tomlplusplus-devel])
+  FABMARK_HEADER([boost/math/distributions/students_t.hpp], [Boost.Math is missing. Install libboost-dev or boost-devel])
   PKG_CHECK_MODULES([GTEST], [gmock_main], [fabmark_tests=yes],
     [fabmark_tests="no: it needs GoogleTest (libgtest-dev and libgmock-dev)"])
   AM_CONDITIONAL([HAVE_GTEST], [test "$fabmark_tests" = yes])
+
+  AC_ARG_WITH([gnuplot], [AS_HELP_STRING([--with-gnuplot=DIR], [the folder of gnuplot (default: in PATH when a plot is drawn)])])
+  AC_ARG_WITH([convert], [AS_HELP_STRING([--with-convert=DIR], [accepted, as in OMB; gnuplot writes the PDF itself])])
+  AS_CASE([$with_gnuplot], [''|yes|no], [fabmark_gnuplot=gnuplot], [
+    fabmark_gnuplot=$with_gnuplot
+    test -d "$with_gnuplot" && fabmark_gnuplot=$with_gnuplot/gnuplot
+    test -x "$with_gnuplot/bin/gnuplot" && fabmark_gnuplot=$with_gnuplot/bin/gnuplot
+    AS_IF([test ! -x "$fabmark_gnuplot"],
+      [AC_MSG_ERROR([--with-gnuplot: there is no $fabmark_gnuplot. Name the folder that holds gnuplot.])])])
+  AC_DEFINE_UNQUOTED([GNUPLOT], ["$fabmark_gnuplot"], [The command that draws plots.])
+  AC_DEFINE_UNQUOTED([MPIEXEC_COMMAND], ["$MPIEXEC"], [The launcher of this build's MPI library.])
 ])
 
 # OMB's flags for what Fabmark cannot do. Ignoring one would yield a build that measures something else.

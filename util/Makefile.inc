@@ -69,6 +69,12 @@ libutil_a_SOURCES = \
     util/pattern/shape.cpp \
     util/pattern/shape.hpp \
     util/pattern/sharing.hpp \
+    util/plot/gnuplot.cpp \
+    util/plot/gnuplot.hpp \
+    util/plot/iteration_graphs.cpp \
+    util/plot/iteration_graphs.hpp \
+    util/process.cpp \
+    util/process.hpp \
     util/result/csv.cpp \
     util/result/csv.hpp \
     util/result/mismatch_log.cpp \
@@ -82,18 +88,23 @@ libutil_a_SOURCES = \
     util/result/results_file.cpp \
     util/result/results_file.hpp \
     util/result/row.hpp \
+    util/result/row_sink.hpp \
     util/result/settings.cpp \
     util/result/settings.hpp \
     util/stats/stats.cpp \
     util/stats/stats.hpp \
     util/text.cpp \
     util/text.hpp \
+    util/topology/hardware.cpp \
+    util/topology/hardware.hpp \
+    util/topology/hwloc.hpp \
     util/topology/launcher.cpp \
     util/topology/launcher.hpp \
     util/topology/placement.cpp \
     util/topology/placement.hpp \
     util/topology/rank_gpu.cpp \
     util/topology/rank_gpu.hpp \
+    util/topology/survey_node.cpp \
     util/validate/content.hpp \
     util/validate/encodings.hpp \
     util/validate/generators.hpp \

@@ -7,9 +7,11 @@
 #include "util/error.hpp"
 #include "util/options/osu_values.hpp"
 #include "util/output.hpp"
+#include "util/plot/iteration_graphs.hpp"
 #include "util/result/mismatch_log.hpp"
 #include "util/result/remarks.hpp"
 #include "util/result/results_file.hpp"
+#include "util/result/row_sink.hpp"
 
 namespace fabmark::mpi {
 namespace {
@@ -51,11 +53,15 @@ class Report {
         : program_(program), job_(job), table_(program.table, heading, job.options) {
         opening_ = comment_lines({banner(program, job)}) + comment_lines(run.notes);
         on_rank_0([&] {
+            graphs_.emplace(program.name, job.options);
             if (!job.options.mismatch_folder.empty()) {
                 make_mismatch_folder(job.options.mismatch_folder);
             }
             if (!job.options.common.results_path.empty()) {
                 file_.emplace(job.options.common.results_path, run);
+            }
+            if (job.options.common.sink != nullptr) {
+                job.options.common.sink->begin(run);
             }
         });
     }
@@ -64,12 +70,16 @@ class Report {
         on_rank_0([&] {
             const auto remarks = checks.failed ? std::vector<std::string>{} : remarks_on(row, job_.world);
             remarks_.insert(remarks_.end(), remarks.begin(), remarks.end());
+            const ResultInfo info{program_.name, mpi_name_of(row.point.type),
+                                  method_of(job_.options, program_.syntax.groups), job_.options.percentiles, remarks};
             if (file_) {
-                file_->add({program_.name, mpi_name_of(row.point.type), method_of(job_.options, program_.syntax.groups),
-                            job_.options.percentiles, remarks},
-                           row);
+                file_->add(info, row);
             }
             print(std::exchange(opening_, "") + table_.add(row));
+            graphs_->add(row);
+            if (job_.options.common.sink != nullptr) {
+                job_.options.common.sink->add(info, row);
+            }
         });
         if (checks.failed) {
             note_failure(row, checks);
@@ -83,6 +93,7 @@ class Report {
             if (file_) {
                 file_->end(failure_.empty() ? "ok" : "fail", failure_);
             }
+            print(graphs_->finish());
         });
         if (!failure_.empty() && !job_.options.mismatch_folder.empty()) {
             job_.world.agree([&] {
@@ -118,6 +129,7 @@ class Report {
     const Job& job_;
     OsuTable table_;
     std::optional<ResultsFile> file_;
+    std::optional<IterationGraphs> graphs_;
     std::string opening_;
     std::vector<std::string> remarks_;
     std::string failure_;
@@ -145,6 +157,9 @@ bool run_program(const Program& program, const Job& job, const std::string& call
     RunInfo run{options.common.label, gather_placements(job.world, job.gpu.in_use()), std::move(versions), {}};
     for (const auto& notes : {options.notes, heading.notes, sweep.notes(), remarks_on_sharing(run.placements)}) {
         run.notes.insert(run.notes.end(), notes.begin(), notes.end());
+    }
+    if (!options.common.results_path.empty()) {
+        run.hardware = survey_hardware(job.world, run.placements);
     }
 
     Report report(program, job, heading, run);

@@ -42,7 +42,8 @@ std::vector<Option> option_table(StartupOptions& options) {
 void store(World& world, const StartupOptions& options, const std::string& program, double start_s) {
     Row row;
     row.summary = summarize(world, {}, {{world.max(start_s)}, start_s, {}}, {});
-    const RunInfo run{options.common.label, gather_placements(world, nullptr), {{"mpi", library_version()}}, {}};
+    RunInfo run{options.common.label, gather_placements(world, nullptr), {{"mpi", library_version()}}, {}};
+    run.hardware = survey_hardware(world, run.placements);
     world.agree([&] {
         if (world.rank() == 0) {
             ResultsFile file(options.common.results_path, run);

@@ -113,8 +113,13 @@ void Sweep::run(const std::function<void(const Row&, const Checks&)>& on_row) {
 
         enter("timing", point);
         const Schedule schedule{rule_.counts.at(point), options_.iterations, options_.warmup,
-                                !options_.percentiles.empty()};
-        Row row{point, work, summarize(team_, work, time_case(team_, *current, schedule), options_.percentiles)};
+                                !options_.percentiles.empty() || options_.graphs.any()};
+        Samples samples = time_case(team_, *current, schedule);
+        Row row{point, work};
+        if (options_.graphs.any() && team_.rank() == 0) {
+            row.samples_s = samples.slowest_s;
+        }
+        row.summary = summarize(team_, work, std::move(samples), options_.percentiles);
 
         enter("checking", point);
         // A checked iteration also fills and compares its buffers.

@@ -24,6 +24,14 @@ struct Neighborhood {
     std::optional<PairFile> edges{};
 };
 
+struct Graphs {
+    bool tty = false;
+    bool png = false;
+    bool pdf = false;
+
+    [[nodiscard]] bool any() const { return tty || png || pdf; }
+};
+
 // All that the command line of an osu_* program can say. A program's defaults are an Options too.
 struct Options {
     CommonOptions common{};
@@ -41,6 +49,7 @@ struct Options {
     std::optional<std::uint64_t> warmup{};
     std::vector<double> percentiles{};
     bool full = false;
+    Graphs graphs{};
 
     bool thorough_check = false;
     std::string mismatch_folder{};

@@ -57,6 +57,12 @@ void read_accelerator(Text text, Options& o) {
     o.accelerator = lower(trim(text));
 }
 
+void read_graphs(Text text, Options& o) {
+    for (const std::string& word : split(text, ',')) {
+        *parse_word<bool*>(word, {{"tty", &o.graphs.tty}, {"png", &o.graphs.png}, {"pdf", &o.graphs.pdf}}) = true;
+    }
+}
+
 std::vector<Entry> entries(unsigned groups, Options& o) {
     return {
         {every_program,
@@ -149,7 +155,8 @@ std::vector<Entry> entries(unsigned groups, Options& o) {
           [&](Text v) { o.memory_limit_bytes = parse_number(v, 1, limits::message_bytes << 10); }}},
         {every_program, {'I', "session", "", "Start MPI through a session (MPI-4)", [&](Text) { o.sessions = true; }}},
         {every_program,
-         {'G', "graph", "LIST", "Not supported", [](Text) { throw Error("Fabmark draws no graphs; use --results"); }}},
+         {'G', "graph", "LIST", "Plot every iteration with gnuplot: a comma list of tty, png and pdf",
+          [&](Text v) { read_graphs(v, o); }}},
         {every_program,
          {'P', "papi", "EVENTS", "Not supported", [](Text) { throw Error("Fabmark reads no PAPI counters"); }}},
         {every_program, {'h', "help", "", "Print this help", [&](Text) { o.help = true; }}},
@@ -157,7 +164,11 @@ std::vector<Entry> entries(unsigned groups, Options& o) {
     };
 }
 
-std::vector<Option> option_table(unsigned groups, Options& options) {
+bool has_sides(BufferRule rule) { return rule == BufferRule::touched_pair || rule == BufferRule::plain_pair; }
+
+}  // namespace
+
+std::vector<Option> osu_option_table(unsigned groups, Options& options) {
     std::vector<Option> table;
     for (Entry& entry : entries(groups, options)) {
         if (entry.group == every_program || (entry.group & groups) != 0) {
@@ -169,13 +180,9 @@ std::vector<Option> option_table(unsigned groups, Options& options) {
     return table;
 }
 
-bool has_sides(BufferRule rule) { return rule == BufferRule::touched_pair || rule == BufferRule::plain_pair; }
-
-}  // namespace
-
 Options parse_osu_options(const Syntax& syntax, const std::vector<std::string>& words) {
     Options options = syntax.defaults;
-    const auto buffer_words = parse_command_line(words, option_table(syntax.groups, options));
+    const auto buffer_words = parse_command_line(words, osu_option_table(syntax.groups, options));
     if (options.help) {
         return options;
     }
@@ -200,7 +207,7 @@ std::string osu_usage(const std::string& program, const Syntax& syntax) {
                       ? "SENDER and RECEIVER place each side's buffers: H on the host (default), D on the device, or\n"
                         "managed: MD touched by the device, MH or M touched by the host.\n\n"
                       : "",
-                  "Options:\n", describe_options(option_table(syntax.groups, options)));
+                  "Options:\n", describe_options(osu_option_table(syntax.groups, options)));
 }
 
 }  // namespace fabmark

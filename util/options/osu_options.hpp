@@ -35,6 +35,8 @@ struct Syntax {
     Options defaults{};
 };
 
+std::vector<Option> osu_option_table(unsigned groups, Options& options);
+
 // `words` is the command line without the program's name.
 Options parse_osu_options(const Syntax& syntax, const std::vector<std::string>& words);
 

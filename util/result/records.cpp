@@ -73,6 +73,44 @@ std::string neighborhood_text(const Neighborhood& neighborhood) {
                               : concat("cart:", neighborhood.dimensions, ':', neighborhood.radius);
 }
 
+Record pcie_record(const PcieLink& link) {
+    return {{"lanes", static_cast<int>(link.lanes)},
+            {"GT_per_s", link.gt_per_s},
+            {"max_lanes", static_cast<int>(link.most_lanes)},
+            {"max_GT_per_s", link.most_gt_per_s}};
+}
+
+Record node_record(const Node& node) {
+    Record nics = Record::array();
+    for (const Nic& nic : node.nics) {
+        nics.push_back({{"name", nic.name},
+                        {"kind", nic.kind},
+                        {"up", nic.is_up},
+                        {"Gbps", nic.gbps},
+                        {"pci", nic.pci_address},
+                        {"numa", nic.numa},
+                        {"driver", nic.driver},
+                        {"firmware", nic.firmware},
+                        {"cable", nic.cable},
+                        {"pcie", pcie_record(nic.pcie)}});
+    }
+    return {{"host", node.host},
+            {"cpu", node.cpu},
+            {"kernel", node.kernel},
+            {"gpu_driver", node.gpu_driver},
+            {"nics", nics}};
+}
+
+void add_surroundings(Record& placement, const Surroundings& near) {
+    placement["numa"] = near.numa;
+    placement["nics"] = near.nics;
+    placement["nic_path"] = near.nic_path;
+    if (placement.contains("gpu")) {
+        placement["gpu"]["numa"] = near.gpu_numa;
+        placement["gpu"]["pcie"] = pcie_record(near.gpu_pcie);
+    }
+}
+
 }  // namespace
 
 Method method_of(const Options& o, unsigned groups) {
@@ -111,14 +149,30 @@ Record run_record(const std::string& run_id, const RunInfo& run) {
             entry["gpu"] = {
                 {"uuid", placement.gpu_uuid}, {"name", placement.gpu_name}, {"pci", placement.gpu_pci_address}};
         }
+        if (!run.hardware.ranks.empty()) {
+            add_surroundings(entry, run.hardware.ranks[placements.size()]);
+        }
         placements.push_back(std::move(entry));
+    }
+    Record hardware = Record::array();
+    for (const Node& node : run.hardware.nodes) {
+        hardware.push_back(node_record(node));
     }
     auto versions = run.versions;
     versions["fabmark"] = PACKAGE_VERSION;
-    return {
-        {"record", "run"},         {"schema", results_schema},        {"run", run_id},         {"label", run.label},
-        {"time", utc_now()},       {"ranks", run.placements.size()},  {"nodes", nodes.size()}, {"versions", versions},
-        {"placement", placements}, {"settings", recorded_settings()}, {"notes", run.notes}};
+    return {{"record", "run"},
+            {"schema", results_schema},
+            {"run", run_id},
+            {"label", run.label},
+            {"time", utc_now()},
+            {"ranks", run.placements.size()},
+            {"nodes", nodes.size()},
+            {"versions", versions},
+            {"placement", placements},
+            {"settings", recorded_settings()},
+            {"notes", run.notes},
+            {"hardware", hardware},
+            {"warnings", remarks_on_hardware(run.hardware)}};
 }
 
 Record result_record(const std::string& run_id, const ResultInfo& info, const Row& row) {
@@ -130,6 +184,14 @@ Record result_record(const std::string& run_id, const ResultInfo& info, const Ro
                   {"type", info.type},
                   {"iterations", row.summary.iterations},
                   {"warmup", row.summary.warmup}};
+    if (!info.test.empty()) {
+        record["test"] = info.test;
+    }
+    if (!info.members.empty()) {
+        record["ranks"] = info.members.size();
+        record["nodes"] = info.nodes;
+        record["members"] = rank_list(info.members);
+    }
     // A library that delivers wrong data has no figures worth keeping.
     if (row.validation != Validation::fail) {
         add_figures(record, row, info.percentiles);
@@ -147,6 +209,10 @@ Record result_record(const std::string& run_id, const ResultInfo& info, const Ro
         record["remarks"] = info.remarks;
     }
     return record;
+}
+
+Record skip_record(const std::string& run_id, const std::string& benchmark, const std::string& reason) {
+    return {{"record", "skip"}, {"run", run_id}, {"benchmark", benchmark}, {"reason", reason}};
 }
 
 Record end_record(const std::string& run_id, const std::string& status, const std::string& message) {

@@ -9,7 +9,7 @@
 
 #include "util/options/options.hpp"
 #include "util/result/row.hpp"
-#include "util/topology/placement.hpp"
+#include "util/topology/hardware.hpp"
 
 // The records of a results file, as doc/results.md defines them.
 namespace fabmark {
@@ -24,6 +24,7 @@ struct RunInfo {
     std::vector<Placement> placements;
     std::map<std::string, std::string> versions;
     std::vector<std::string> notes;
+    Hardware hardware{};  // empty unless survey_hardware() was called
 };
 
 // All that makes two rows of one benchmark and size unlike. Rows compare only if their methods are equal.
@@ -38,10 +39,16 @@ struct ResultInfo {
     Method method;
     std::vector<double> percentiles{};
     std::vector<std::string> remarks{};
+    std::string test{};  // its id in a scenario
+
+    // If only some ranks of the launch took part: which, and on how many nodes.
+    std::vector<int> members{};
+    std::uint64_t nodes = 0;
 };
 
 Record run_record(const std::string& run_id, const RunInfo& run);
 Record result_record(const std::string& run_id, const ResultInfo& info, const Row& row);
+Record skip_record(const std::string& run_id, const std::string& benchmark, const std::string& reason);
 Record end_record(const std::string& run_id, const std::string& status, const std::string& message);
 
 // One line, with no line end. Bytes that are not UTF-8 become U+FFFD.

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <utility>
 
 #include "util/error.hpp"
 #include "util/output.hpp"
@@ -84,9 +85,14 @@ std::string ResultsFile::opening() const {
 
 void ResultsFile::append(const std::string& text) { write_all(fileno(file_.get()), text, quote(path_)); }
 
-void ResultsFile::add(const ResultInfo& info, const Row& row) {
-    const Record result = result_record(run_id_, info, row);
-    append((is_csv_ ? csv_line(*run_, result) : json_text(result)) + '\n');
+void ResultsFile::append_record(const Record& record) {
+    append((is_csv_ ? csv_line(*run_, record, !std::exchange(has_rows_, true)) : json_text(record)) + '\n');
+}
+
+void ResultsFile::add(const ResultInfo& info, const Row& row) { append_record(result_record(run_id_, info, row)); }
+
+void ResultsFile::skip(const std::string& benchmark, const std::string& reason) {
+    append_record(skip_record(run_id_, benchmark, reason));
 }
 
 void ResultsFile::end(const std::string& status, const std::string& message) {

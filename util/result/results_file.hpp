@@ -19,6 +19,7 @@ class ResultsFile {
     ~ResultsFile();
 
     void add(const ResultInfo& info, const Row& row);
+    void skip(const std::string& benchmark, const std::string& reason);
 
     // `status` is "ok", "fail" for wrong data, or "error".
     void end(const std::string& status, const std::string& message = "");
@@ -27,12 +28,14 @@ class ResultsFile {
     [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t bytes) const;
     [[nodiscard]] std::string opening() const;
     void append(const std::string& text);
+    void append_record(const Record& record);
 
     std::string path_;
     bool is_csv_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
     std::string run_id_;
     std::unique_ptr<Record> run_;
+    bool has_rows_ = false;
 };
 
 }  // namespace fabmark

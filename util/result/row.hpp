@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "util/measure/benchmark.hpp"
 #include "util/measure/summary.hpp"
@@ -16,6 +17,7 @@ struct Row {
     Summary summary;
     Validation validation = Validation::off;
     std::uint64_t checked = 0;
+    std::vector<double> samples_s{};  // in their order; kept only for -G, on rank 0
 
     [[nodiscard]] double latency_us(double seconds) const { return seconds * 1e6 / work.legs; }
     [[nodiscard]] double messages_per_s(double seconds) const { return seconds > 0 ? work.messages / seconds : 0; }

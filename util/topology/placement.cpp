@@ -1,40 +1,20 @@
 #include "util/topology/placement.hpp"
 
-#include <hwloc.h>
-
 #include <algorithm>
 #include <map>
-#include <memory>
 
 #include "util/error.hpp"
 #include "util/output.hpp"
+#include "util/topology/hwloc.hpp"
 
 namespace fabmark {
 namespace {
 
-using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
-
-Bitmap parse_bitmap(const std::string& list = "") {
-    Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-    hwloc_bitmap_list_sscanf(bitmap.get(), list.c_str());
-    return bitmap;
-}
-
-std::string list_text(const Bitmap& bitmap) {
-    std::string text(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, bitmap.get())), '\0');
-    hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, bitmap.get());
-    return text;
-}
-
 std::string own_cores() {
-    hwloc_topology_t topology = nullptr;
-    hwloc_topology_init(&topology);
-    const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
+    const Topology owner = new_topology();
+    hwloc_topology_t topology = owner.get();
     hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
-    // Ranks in different cgroups must number the cores alike, and the x86 back end would move this thread about.
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     const Bitmap bound = parse_bitmap();
     if (hwloc_topology_load(topology) != 0 || hwloc_get_cpubind(topology, bound.get(), HWLOC_CPUBIND_THREAD) != 0) {
         throw Error("hwloc cannot tell which cores this rank may use: ", system_error_text());
@@ -45,7 +25,7 @@ std::string own_cores() {
          (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, bound.get(), depth, core)) != nullptr;) {
         hwloc_bitmap_set(cores.get(), core->logical_index);
     }
-    return list_text(cores);
+    return list_text(cores.get());
 }
 
 const Placement& at(const std::vector<Placement>& placements, int rank) {
@@ -121,7 +101,7 @@ std::string rank_list(const std::vector<int>& ranks) {
     for (const int rank : ranks) {
         hwloc_bitmap_set(bitmap.get(), static_cast<unsigned>(rank));
     }
-    return (ranks.size() == 1 ? "rank " : "ranks ") + join(split(list_text(bitmap), ','), ", ");
+    return (ranks.size() == 1 ? "rank " : "ranks ") + join(split(list_text(bitmap.get()), ','), ", ");
 }
 
 }  // namespace fabmark

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "util/result/records.hpp"
+
+namespace fabmark {
+
+// Takes the results of a program that runs as one of many in a launch, in place of a results file of its own. Only the
+// program's rank 0 calls it. An Error from it ends the program on all its ranks.
+class RowSink {
+  public:
+    virtual ~RowSink() = default;
+
+    virtual void begin(const RunInfo& run) = 0;
+    virtual void add(const ResultInfo& info, const Row& row) = 0;
+};
+
+}  // namespace fabmark

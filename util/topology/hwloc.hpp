@@ -1,0 +1,40 @@
+#pragma once
+
+#include <hwloc.h>
+
+#include <memory>
+#include <string>
+
+// Owning handles for hwloc.
+namespace fabmark {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+
+// From a list such as "0-3,8".
+inline Bitmap parse_bitmap(const std::string& list = "") {
+    Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    hwloc_bitmap_list_sscanf(bitmap.get(), list.c_str());
+    return bitmap;
+}
+
+inline std::string list_text(hwloc_const_bitmap_t bitmap) {
+    std::string text(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, bitmap)), '\0');
+    hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, bitmap);
+    return text;
+}
+
+// Not yet loaded.
+inline Topology new_topology() {
+    hwloc_topology_t topology = nullptr;
+    hwloc_topology_init(&topology);
+    // Ranks in different cgroups must number the cores alike.
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    // The x86 back end would move this thread about, and the others would open GPUs and displays.
+    for (const char* name : {"x86", "cuda", "nvml", "opencl", "gl", "rsmi", "levelzero"}) {
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, name);
+    }
+    return {topology, hwloc_topology_destroy};
+}
+
+}  // namespace fabmark
