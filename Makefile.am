@@ -11,7 +11,7 @@ endif
 
 UTIL_LIBS = libutil.a $(HWLOC_LIBS) $(CUDA_LIBS)
 LINK_PRELOAD = $(AM_V_CXXLD)$(MKDIR_P) $(@D) && \
-    $(CXX) -I. $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(AM_LDFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
+    $(CXX) -I. $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(AM_LDFLAGS) -O2 -shared -fPIC -o $@ $^ -ldl
 
 noinst_LIBRARIES =
 pkglibexec_PROGRAMS =
