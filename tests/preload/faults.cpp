@@ -52,7 +52,7 @@ int own_rank() {
     return 0;
 }
 
-void copy(void* to, const void* from, std::size_t bytes) {
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
     if (!fault.on_device) {
         std::memcpy(to, from, bytes);
         return;
@@ -91,7 +91,7 @@ std::vector<Bytes> read_all(const std::vector<Region>& regions) {
         const auto span = span_of(region);
         blocks.emplace_back(span.second);
         if (span.second > 0) {
-            copy(blocks.back().data(), span.first, span.second);
+            copy_bytes(blocks.back().data(), span.first, span.second);
         }
     }
     return blocks;
@@ -136,7 +136,7 @@ void corrupt(const Transfer& transfer) {
     const std::vector<Bytes> delivered = read_all(transfer.received);
     const std::vector<Bytes> wrong = corrupted(delivered, transfer);
     for (std::size_t i = 0; i < wrong.size() && wrong != delivered; ++i) {
-        copy(span_of(transfer.received[i]).first, wrong[i].data(), wrong[i].size());
+        copy_bytes(span_of(transfer.received[i]).first, wrong[i].data(), wrong[i].size());
     }
     changed += wrong != delivered ? 1 : 0;
 }

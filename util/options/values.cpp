@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
 #include <numeric>
 #include <optional>
 
@@ -62,7 +63,7 @@ double parse_real(std::string_view text, double least, double most) {
     std::string_view rest = trim(text);
     const auto value = take_real(rest);
     if (!value || !rest.empty() || *value < least || *value > most) {
-        throw Error("expected a number from ", least, " to ", most, ", not ", quote(text));
+        throw Error("expected a number from ", std::setprecision(15), least, " to ", most, ", not ", quote(text));
     }
     return *value + 0.0;  // -0 would be printed with its sign
 }
