@@ -128,6 +128,7 @@ int run_body(const Startup& startup, const Library& library, const std::function
         }
         if (library.rank == 0 && *error.what() != '\0') {
             print_error(concat(startup.program, ": ", error.what(), '\n'));
+            activity().print_failure_line();
         }
         // A launcher may kill rank 0 as soon as another rank ends with an error.
         PMPI_Barrier(library.comm);
@@ -183,12 +184,13 @@ void abort_on_errors(MPI_Win window) {
     MPI_Errhandler_free(&handler);
 }
 
-void abort_job(const std::string& message) {
-    print_error(message + '\n');
+void abort_job(const std::string& message, std::optional<int> status) {
+    print_error(message.empty() ? "" : message + '\n');
+    activity().print_failure_line();
     // Hydra drops output that it has not yet read when the abort arrives.
     usleep(100'000);
-    MPI_Abort(job_comm, abort_status);
-    std::_Exit(abort_status);
+    MPI_Abort(job_comm, status.value_or(abort_status));
+    std::_Exit(status.value_or(abort_status));
 }
 
 std::string library_version() {

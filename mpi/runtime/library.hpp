@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "mpi/runtime/api.hpp"
@@ -39,8 +40,8 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
 // Gives a window the same handling of errors.
 void abort_on_errors(MPI_Win window);
 
-// Prints the message, and ends the whole job from one rank.
-[[noreturn]] void abort_job(const std::string& message);
+// Prints the message, and ends the whole job from one rank. The usual status is the Startup's.
+[[noreturn]] void abort_job(const std::string& message, std::optional<int> status = {});
 
 // The first line of the library's own description.
 std::string library_version();

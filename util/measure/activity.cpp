@@ -1,6 +1,10 @@
 #include "util/measure/activity.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstring>
+#include <tuple>
 
 #include "util/text.hpp"
 
@@ -27,6 +31,12 @@ bool Activity::is_device_memory(const void* address) const {
     return std::any_of(device_ranges_.begin(), device_ranges_.end(), [&](const Range& range) {
         return reinterpret_cast<std::uintptr_t>(address) - range.start < range.bytes;
     });
+}
+
+void Activity::print_failure_line() const {
+    if (failure_line_[0] != '\0') {
+        std::ignore = write(STDOUT_FILENO, failure_line_.data(), std::strlen(failure_line_.data()));
+    }
 }
 
 std::string Activity::report(std::string_view event) const {

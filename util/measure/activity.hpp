@@ -48,6 +48,10 @@ class Activity {
     void note_device_memory(const std::byte* data, std::uint64_t bytes);
     [[nodiscard]] bool is_device_memory(const void* address) const;
 
+    // A line for standard output however the run fails, where the replaced program's users look for one.
+    void set_failure_line(std::string_view line) { store(failure_line_, line); }
+    void print_failure_line() const;  // safe in a signal handler
+
     // "<identity> <event> while <phase>".
     [[nodiscard]] std::string report(std::string_view event) const;
 
@@ -68,6 +72,7 @@ class Activity {
     mutable std::mutex mutex_;
     Text identity_{};
     Text phase_{};
+    Text failure_line_{};
     std::array<Range, 16> device_ranges_{};  // the latest allocations
     std::size_t device_allocations_ = 0;
     std::atomic<bool> has_new_phase_ = false;

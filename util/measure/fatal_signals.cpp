@@ -55,6 +55,7 @@ void handle(int number, siginfo_t* info, void* /*context*/) {
     const auto* const fatal = std::find_if(fatal_signals.begin(), fatal_signals.end(),
                                            [&](const FatalSignal& signal) { return signal.number == number; });
     print_parts({activity().identity(), " received ", fatal->name, " while ", activity().phase(), "\n"});
+    activity().print_failure_line();
     sigaction(number, &fatal->previous, nullptr);
     // A faulting instruction runs again by itself, which shows the next handler the true address.
     if (info->si_code <= 0) {

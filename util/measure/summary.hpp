@@ -35,6 +35,7 @@ struct Summary {
     std::vector<double> tails_s;
     std::uint64_t stalls = 0;  // iterations far above the median, if together they move the mean
     std::optional<Overlap> overlap;
+    bool has_samples = true;  // false if all iterations were timed as one, so that only `ranks` is known
 };
 
 // Collective. Gives the same on all ranks.

@@ -121,6 +121,7 @@ void Watchdog::trip(double idle_s) {
     const std::string finding = roll_call == nullptr ? "" : roll_call->finding();
     print_error(concat(activity().report(concat("made no progress for ", fixed(idle_s, 1), " s")), ". ", finding,
                        finding.empty() ? "" : ". ", "--watchdog sets the limit.\n"));
+    activity().print_failure_line();
     // Before the ranks have met, each can speak only for itself, and needs the time to.
     std::this_thread::sleep_for(std::chrono::milliseconds(roll_call == nullptr ? 1000 : 100));
     std::_Exit(exit_status_);

@@ -35,6 +35,11 @@ Record figures(const Row& row, const std::vector<double>& percentiles, Figure fi
                   {"worst", rounded(figure(summary.worst_s))},
                   {"fastest_rank", rounded(figure(summary.ranks.min_s))},
                   {"slowest_rank", rounded(figure(summary.ranks.max_s))}};
+    if (!summary.has_samples) {
+        for (const char* name : {"median", "p99", "worst"}) {
+            values.erase(name);
+        }
+    }
     for (std::size_t i = 0; i < percentiles.size(); ++i) {
         values[concat('p', percentiles[i])] = rounded(figure(summary.tails_s[i]));
     }
@@ -64,7 +69,9 @@ void add_figures(Record& record, const Row& row, const std::vector<double>& perc
                              {"test_us", rounded(row.latency_us(overlap->mean.test))},
                              {"wait_us", rounded(row.latency_us(overlap->mean.wait))}};
     }
-    record["spread"] = rounded(row.summary.spread);
+    if (row.summary.has_samples) {
+        record["spread"] = rounded(row.summary.spread);
+    }
     record["slowest_rank"] = row.summary.ranks.slowest_rank;
 }
 
@@ -204,6 +211,9 @@ Record result_record(const std::string& run_id, const ResultInfo& info, const Ro
     }
     if (row.work.messages > 0) {
         method["window"] = row.point.window;
+    }
+    if (!info.path.empty()) {
+        record["path"] = info.path;
     }
     if (!info.remarks.empty()) {
         record["remarks"] = info.remarks;

@@ -44,6 +44,8 @@ struct ResultInfo {
     // If only some ranks of the launch took part: which, and on how many nodes.
     std::vector<int> members{};
     std::uint64_t nodes = 0;
+
+    std::string path{};  // the transports that NCCL has used so far
 };
 
 Record run_record(const std::string& run_id, const RunInfo& run);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <optional>
 
 #include "util/text.hpp"
 
@@ -21,6 +23,8 @@ constexpr std::array secret_parts{"TOKEN",  "SECRET",  "PASS",    "KEY", "CRED",
 constexpr std::array wiring_parts{
     "OMPI_MCA_ORTE_",         "OMPI_MCA_ESS", "OMPI_MCA_PMIX",       "OMPI_MCA_INITIAL_WDIR",
     "OMPI_MCA_SHMEM_RUNTIME", "_COMM_WORLD_", "_INTERFACE_HOSTNAME", "NCCL_COMM_ID"};
+
+std::map<std::string, std::optional<std::string>> users_values;
 
 }  // namespace
 
@@ -44,7 +48,18 @@ std::map<std::string, std::string> recorded_settings() {
             settings.emplace(text.substr(0, equals), text.substr(equals + 1));
         }
     }
+    for (const auto& [name, value] : users_values) {
+        if (settings.erase(name) != 0 && value) {
+            settings.emplace(name, *value);
+        }
+    }
     return settings;
+}
+
+void set_unrecorded_variable(const std::string& name, const std::string& value) {
+    const char* before = std::getenv(name.c_str());
+    users_values.emplace(name, before == nullptr ? std::nullopt : std::optional<std::string>(before));
+    setenv(name.c_str(), value.c_str(), 1);
 }
 
 }  // namespace fabmark
