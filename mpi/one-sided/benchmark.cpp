@@ -27,8 +27,8 @@ struct Role {
     }
 
     [[nodiscard]] std::uint64_t exposed_bytes(const Point& point) const {
-        // Some libraries cannot attach or register nothing.
-        return std::max<std::uint64_t>(is_target() ? point.window * point.bytes() : 0, 64);
+        // Whole pages: libraries pack the ranks' windows together, and MPICH 4.0 misplaces one that is not aligned.
+        return round_up_to_pages(std::max<std::uint64_t>(is_target() ? point.window * point.bytes() : 0, 1));
     }
 };
 

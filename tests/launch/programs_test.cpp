@@ -22,8 +22,13 @@ Outcome on(int ranks, const std::string& command, const Words& environment = {})
 class EveryProgram : public ::testing::TestWithParam<std::tuple<int, const char*>> {};
 
 TEST_P(EveryProgram, InOneLaunch) {
-    const Outcome outcome = launch(std::get<0>(GetParam()), {build_folder() / "tests/mpi_tests", "--gtest_brief=1",
-                                                             concat("--gtest_filter=", std::get<1>(GetParam()), ".*")});
+    // With its default algorithms, MPICH 4.0 really delivers wrong data in three persistent collectives.
+    const Words sound_algorithms{"MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM=tsp_ring",
+                                 "MPIR_CVAR_IGATHER_INTRA_ALGORITHM=tsp_tree",
+                                 "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM=tsp_tree"};
+    const Words command{build_folder() / "tests/mpi_tests", "--gtest_brief=1",
+                        concat("--gtest_filter=", std::get<1>(GetParam()), ".*")};
+    const Outcome outcome = launch(std::get<0>(GetParam()), command, sound_algorithms);
     EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
@@ -38,10 +43,10 @@ INSTANTIATE_TEST_SUITE_P(Ranks, EveryProgram,
 std::string layout_of(const Outcome& outcome) {
     std::string layout;
     for (std::string line : split(outcome.out, '\n')) {
-        for (std::size_t dot = line.find('.'); !line.starts_with('#') && dot != std::string::npos;
-             dot = line.find('.', dot + 1)) {
-            const std::size_t start = line.find_last_not_of(' ', line.find_last_not_of("0123456789", dot - 1)) + 1;
-            line.replace(start, dot + 3 - start, dot + 3 - start, '*');
+        const bool is_row = !trim(line).empty() && std::isdigit(trim(line)[0]) != 0;
+        for (std::size_t dot = line.find('.'); is_row && dot != std::string::npos; dot = line.find('.')) {
+            const std::size_t width = std::min<std::size_t>(dot + 3, 18);
+            line.replace(dot + 3 - width, width, width, '*');
         }
         layout +=
             line.starts_with("# Fabmark") || line.starts_with("# At ") || line.starts_with("# On ") ? "" : line + '\n';

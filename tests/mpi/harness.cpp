@@ -17,11 +17,11 @@ mpi::World* world = nullptr;
 // Keeps the programs' tables and messages out of the test log.
 class Silence {
   public:
-    Silence() {
+    explicit Silence(bool errors_too) {
         std::fflush(nullptr);
         const int nowhere = open("/dev/null", O_WRONLY);
         dup2(nowhere, STDOUT_FILENO);
-        dup2(nowhere, STDERR_FILENO);
+        dup2(errors_too ? nowhere : err_, STDERR_FILENO);
         close(nowhere);
     }
     Silence(const Silence&) = delete;
@@ -83,7 +83,7 @@ Ran run_here(const mpi::Program& program, const std::string& arguments, const Fa
     const Options options = parse_osu_options(
         program.syntax, words_of((needs_graph ? "-N graph:" + file_with("0,1\n1,0\n") + ' ' : "") + arguments));
     RankGpu gpu;
-    const Silence silence;
+    const Silence silence(!fault.kind.empty());
     start_intercepting(fault);
     const bool passed = mpi::run_program(program, {*world, options, gpu}, program.name, {});
     return {passed, intercepted_calls(), world->max(static_cast<double>(injections())) > 0};

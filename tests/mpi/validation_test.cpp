@@ -31,16 +31,18 @@ TEST(Healthy, EveryProgramPassesAtEverySize) {
 TEST(Healthy, EveryTypePasses) {
     for (const Program& program : runnable_programs()) {
         if (takes_option(program, takes::types)) {
-            const bool takes_floats = program.name != "osu_cas_latency";
-            expect_pass(program, concat("-m 200:200 -T mpi_char,mpi_int,mpi_int64_t,mpi_uint64_t",
-                                        takes_floats ? ",mpi_float,mpi_double" : ""));
+            // Compare-and-swap takes no floats, and Open MPI 4.1 really crashes in it on 64 bits in shared memory.
+            const char* wide =
+                program.name == "osu_cas_latency" ? "" : ",mpi_int64_t,mpi_uint64_t,mpi_float,mpi_double";
+            expect_pass(program, concat("-m 200:200 -T mpi_char,mpi_int", wide));
         }
     }
 }
 
 TEST(Healthy, EveryVariantPasses) {
     const std::string indexed = "-m 64:1024 -T mpi_int -D indx:" + file_with("20, 3\n2, 10\n29, 1\n");
-    const std::string star = "-m 24:24 -N graph:" + file_with("0,1\n0,1\n1,1\n");
+    // As many edges enter each rank as leave it, or MPICH 4.0 really loses data in MPI_Neighbor_alltoallw.
+    const std::string loops = "-m 24:24 -N graph:" + file_with("0,1\n0,1\n1,1\n1,0\n1,0\n");
     const std::vector<std::pair<unsigned, std::string>> variants{
         {takes::shapes, "-m 64:64 -D cont"},
         {takes::shapes, "-m 8:256 -D vect:12:5"},
@@ -52,7 +54,7 @@ TEST(Healthy, EveryVariantPasses) {
         {takes::root, concat("-m 40:40 -r fixed:", job_size() - 1)},
         {takes::buffer_count, "-m 8:64 -b multiple"},
         {takes::test_calls, "-m 8:8 -t 3"},
-        {takes::neighbors, star},
+        {takes::neighbors, loops},
         {takes::threads, "-m 8:8 -t 2:3"},
         {takes::pairs, "-m 8:8 -V -p 1"},
         {takes::types, "-m 8:8 -u 2"},
@@ -63,6 +65,12 @@ TEST(Healthy, EveryVariantPasses) {
                 expect_pass(program, arguments);
             }
         }
+    }
+}
+
+TEST(Healthy, OneWayEdgesPass) {
+    for (const char* name : {"osu_neighbor_allgatherv", "osu_neighbor_alltoall", "osu_ineighbor_alltoallv"}) {
+        EXPECT_TRUE(run_here(name, "-c -i 2 -m 24 -N graph:" + file_with("0,1\n")).passed) << name;
     }
 }
 
@@ -136,7 +144,7 @@ TEST(Faults, ThatOmbPassesAreCaughtWithAndWithoutTheFlag) {
 TEST(Faults, InOneCallOfTenAreCaughtWithTheFlag) {
     for (const char* name : {"osu_latency", "osu_bibw", "osu_allreduce", "osu_iallgather", "osu_get_bw"}) {
         for (std::uint64_t first = 0; first < 10 && is_runnable(name); ++first) {
-            const Fault fault{.kind = "last_byte", .rank = 0, .first = first, .every = 10};
+            const Fault fault{.kind = "last_byte", .rank = 0, .first = first, .every = 10, .only_receives = true};
             EXPECT_FALSE(run_here(name, "-c -m 16K:16K", fault).passed) << name << ' ' << first;
         }
     }

@@ -211,7 +211,8 @@ void complete(Transfer& transfer) {
     }
     spin(fault.always_s);
     const std::lock_guard lock(mutex);
-    if (is_victim() && std::max(transfer.call.sent_bytes, transfer.call.received_bytes) >= fault.min_bytes) {
+    if (is_victim() && std::max(transfer.call.sent_bytes, transfer.call.received_bytes) >= fault.min_bytes &&
+        !(fault.only_receives && transfer.received.empty())) {
         const std::uint64_t index = completed++;
         if (index >= fault.first && (index - fault.first) % fault.every == 0) {
             strike(transfer);

@@ -30,8 +30,9 @@ struct Fault {
     std::uint64_t first = 0;  // counts the operations that this rank completes
     std::uint64_t every = 1;
     std::uint64_t min_bytes = 0;
-    double seconds = 0;   // of a delay
-    double always_s = 0;  // a further delay, after every operation on every rank
+    bool only_receives = false;  // whether the operations that only send are left uncounted
+    double seconds = 0;          // of a delay
+    double always_s = 0;         // a further delay, after every operation on every rank
     bool on_device = false;
 };
 
