@@ -6,3 +6,5 @@
 #include <device_launch_parameters.h>
 
 long long clock64();
+unsigned long long atomicAdd(unsigned long long*, unsigned long long);
+unsigned long long atomicMin(unsigned long long*, unsigned long long);

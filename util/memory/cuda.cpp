@@ -16,17 +16,19 @@
 namespace fabmark {
 namespace {
 
-// One GPU's stream, and a flag in host memory for its kernels to raise.
+// One GPU's stream, a flag in host memory for its kernels to raise, and room on the GPU for them to count in.
 class Queue {
   public:
     explicit Queue(int device) : device_(device) {
         FABMARK_CUDA(cudaSetDevice, device);
         FABMARK_CUDA(cudaStreamCreateWithFlags, &stream_, cudaStreamNonBlocking);
         FABMARK_CUDA(cudaHostAlloc, &flag_, sizeof *flag_, cudaHostAllocMapped);
+        FABMARK_CUDA(cudaMalloc, &differences_, sizeof *differences_);
     }
     Queue(const Queue&) = delete;
     Queue& operator=(const Queue&) = delete;
     ~Queue() {
+        cudaFree(differences_);
         cudaFreeHost(flag_);
         cudaStreamDestroy(stream_);
     }
@@ -40,11 +42,13 @@ class Queue {
 
     void wait() const { FABMARK_CUDA(cudaStreamSynchronize, stream_); }
     [[nodiscard]] int* flag() const { return flag_; }
+    [[nodiscard]] Differences* differences() const { return differences_; }
 
   private:
     int device_;
     cudaStream_t stream_ = nullptr;
     int* flag_ = nullptr;
+    Differences* differences_ = nullptr;
 };
 
 class CudaMemory final : public Memory {
@@ -87,6 +91,15 @@ class CudaMemory final : public Memory {
         FABMARK_CUDA(kernels::compare, block.data(), block.size(), content, queue_.flag(), queue_.stream());
         queue_.wait();
         return *queue_.flag() == 0;
+    }
+
+    Differences differences(std::span<const std::byte> block, const Content& content) override {
+        Differences found;
+        copy(queue_.differences(), &found, sizeof found);
+        FABMARK_CUDA(kernels::count_differences, block.data(), block.size(), content, queue_.differences(),
+                     queue_.stream());
+        copy(&found, queue_.differences(), sizeof found);
+        return found;
     }
 
     void copy(void* to, const void* from, std::uint64_t bytes) override {

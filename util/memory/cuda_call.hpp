@@ -6,9 +6,14 @@
 
 namespace fabmark {
 
+class CudaError : public Error {
+  public:
+    using Error::Error;
+};
+
 inline void check_cuda(cudaError_t status, const char* call) {
     if (status != cudaSuccess) {
-        throw Error(call, " failed: ", cudaGetErrorString(status));
+        throw CudaError(call, " failed: ", cudaGetErrorString(status));
     }
 }
 

@@ -47,18 +47,38 @@ __device__ std::uint8_t byte_of(const uint4& piece, std::uint32_t index) {
     return static_cast<std::uint8_t>((index < 8 ? low : high) >> (8 * (index % 4)));
 }
 
-// Writes the block, or compares it if `differs` is given. Each thread takes 16 bytes at a time.
+// Where a comparison leaves its result: in a flag, or at more cost in a count. With neither, the block is written.
+struct Verdict {
+    int* differs;
+    Differences* found;
+    std::uint32_t element_bytes;
+};
+
+__device__ void report(const Verdict& verdict, const Differences& own) {
+    using Counter = unsigned long long;
+    if (verdict.found == nullptr) {
+        *verdict.differs = 1;
+    } else {
+        atomicAdd(reinterpret_cast<Counter*>(&verdict.found->elements), Counter{own.elements});
+        atomicMin(reinterpret_cast<Counter*>(&verdict.found->first_offset), Counter{own.first_offset});
+    }
+}
+
+// Each thread takes 16 bytes at a time, which hold whole elements.
 template <class Generator>
 __global__ void write_or_compare(std::uint8_t* block, std::uint64_t bytes, Generator generator, std::uint32_t inversion,
-                                 Gaps gaps, int* differs) {
-    const bool plain = reinterpret_cast<std::uintptr_t>(block) % piece_bytes == 0 && gaps.period == 0;
+                                 Gaps gaps, Verdict verdict) {
+    const bool writes = verdict.differs == nullptr && verdict.found == nullptr;
+    const bool plain =
+        reinterpret_cast<std::uintptr_t>(block) % piece_bytes == 0 && gaps.period == 0 && verdict.found == nullptr;
     std::uint32_t wrong_bits = 0;
+    Differences own;
     for (std::uint64_t piece = thread_index(); piece * piece_bytes < bytes; piece += thread_count()) {
         const uint4 expected = piece_at(generator, piece, inversion);
         const std::uint64_t start = piece * piece_bytes;
         if (plain && start + piece_bytes <= bytes) {
             uint4* const stored = reinterpret_cast<uint4*>(block) + piece;
-            if (differs == nullptr) {
+            if (writes) {
                 *stored = expected;
             } else {
                 const uint4 actual = *stored;
@@ -67,27 +87,30 @@ __global__ void write_or_compare(std::uint8_t* block, std::uint64_t bytes, Gener
             }
             continue;
         }
+        std::uint32_t counted_end = 0;
 #pragma unroll 1
         for (std::uint32_t i = 0; i < piece_bytes && start + i < bytes; ++i) {
             const std::uint8_t value = gaps.period != 0 && gaps.covers(start + i) ? gaps.filler : byte_of(expected, i);
-            if (differs == nullptr) {
+            if (writes) {
                 block[start + i] = value;
-            } else {
-                wrong_bits |= block[start + i] ^ value;
+            } else if (block[start + i] != value && i >= counted_end) {
+                const std::uint32_t element_start = i & ~(verdict.element_bytes - 1);
+                counted_end = element_start + verdict.element_bytes;
+                own.first_offset = own.elements++ == 0 ? start + element_start : own.first_offset;
             }
         }
     }
-    if (differs != nullptr && wrong_bits != 0) {
-        *differs = 1;
+    if (wrong_bits != 0 || own.elements != 0) {
+        report(verdict, own);
     }
 }
 
 cudaError_t launch_on_content(std::byte* block, std::uint64_t bytes, const Content& content, int* differs,
-                              cudaStream_t stream) {
+                              Differences* found, cudaStream_t stream) {
     return generators::visit(content, [&](auto generator) {
         return launch(write_or_compare<decltype(generator)>, bytes / piece_bytes + 1, streaming_blocks, stream,
                       reinterpret_cast<std::uint8_t*>(block), bytes, generator, content.poisoned ? ~0U : 0U,
-                      content.gaps, differs);
+                      content.gaps, Verdict{differs, found, traits_of(content.type).bytes});
     });
 }
 
@@ -108,12 +131,17 @@ __global__ void compute_for(float* array, std::uint64_t elements, std::int64_t c
 }  // namespace
 
 cudaError_t write(std::byte* block, std::uint64_t bytes, const Content& content, cudaStream_t stream) {
-    return launch_on_content(block, bytes, content, nullptr, stream);
+    return launch_on_content(block, bytes, content, nullptr, nullptr, stream);
 }
 
 cudaError_t compare(const std::byte* block, std::uint64_t bytes, const Content& content, int* differs,
                     cudaStream_t stream) {
-    return launch_on_content(const_cast<std::byte*>(block), bytes, content, differs, stream);
+    return launch_on_content(const_cast<std::byte*>(block), bytes, content, differs, nullptr, stream);
+}
+
+cudaError_t count_differences(const std::byte* block, std::uint64_t bytes, const Content& content, Differences* found,
+                              cudaStream_t stream) {
+    return launch_on_content(const_cast<std::byte*>(block), bytes, content, nullptr, found, stream);
 }
 
 cudaError_t touch(std::byte* block, std::uint64_t bytes, cudaStream_t stream) {

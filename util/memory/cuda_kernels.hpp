@@ -16,6 +16,10 @@ cudaError_t write(std::byte* block, std::uint64_t bytes, const Content& content,
 cudaError_t compare(const std::byte* block, std::uint64_t bytes, const Content& content, int* differs,
                     cudaStream_t stream);
 
+// Adds what differs to `*found`, which is in device memory.
+cudaError_t count_differences(const std::byte* block, std::uint64_t bytes, const Content& content, Differences* found,
+                              cudaStream_t stream);
+
 // Reads each byte and writes it back.
 cudaError_t touch(std::byte* block, std::uint64_t bytes, cudaStream_t stream);
 

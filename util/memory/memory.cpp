@@ -40,6 +40,10 @@ class HostMemory final : public Memory {
 
 }  // namespace
 
+Differences Memory::differences(std::span<const std::byte> block, const Content& content) {
+    return differences_on_host(block, content);
+}
+
 const char* name_of(Place place) {
     switch (place) {
         case Place::host:

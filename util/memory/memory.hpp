@@ -36,6 +36,9 @@ class Memory {
     virtual void finish_writes() {}
     virtual bool holds(std::span<const std::byte> block, const Content& content) = 0;
 
+    // Slower than holds(). This one suits memory that the host can read.
+    virtual Differences differences(std::span<const std::byte> block, const Content& content);
+
     // Between this memory and the host's, in either direction.
     virtual void copy(void* to, const void* from, std::uint64_t bytes) = 0;
 

@@ -98,4 +98,10 @@ struct Content {
     Gaps gaps{};
 };
 
+// How a block differs from its content.
+struct Differences {
+    std::uint64_t elements = 0;
+    std::uint64_t first_offset = UINT64_MAX;  // in bytes, of the first such element
+};
+
 }  // namespace fabmark

@@ -189,15 +189,36 @@ class Drawn {
     std::int32_t span_ = 1, lowest_ = 0, divisor_ = 1;
 };
 
-// Inlined by force, so that a caller compiled for a wider vector unit takes the loops with it.
-template <class Encoding, class Visitor>
-__attribute__((always_inline)) inline auto visit_reduction(const Content& content, Encoding encoding,
-                                                           const Visitor& visitor) {
-    if (content.reduction == Reduction::sum && content.ranks <= most_summands(content.type)) {
-        return visitor(Summed<Encoding>(content, encoding));
+// These are inlined by force, so that a caller compiled for a wider vector unit takes the loops with it.
+template <class Visitor>
+__attribute__((always_inline)) inline auto visit_encoding(DataType type, const Visitor& visitor) {
+    const TypeTraits traits = traits_of(type);
+    switch (traits.bytes) {
+        case 1:
+            return traits.is_float() ? visitor(SmallFloatEncoding<std::uint8_t>{traits.mantissa_bits})
+                                     : visitor(NativeEncoding<std::int8_t>{});
+        case 2:
+            return visitor(SmallFloatEncoding<std::uint16_t>{traits.mantissa_bits});
+        case 4:
+            return traits.is_float() ? visitor(NativeEncoding<float>{}) : visitor(NativeEncoding<std::int32_t>{});
+        default:
+            return traits.is_float() ? visitor(NativeEncoding<double>{}) : visitor(NativeEncoding<std::int64_t>{});
     }
-    return visitor(Drawn<Encoding>(content, encoding));
 }
+
+template <class Visitor>
+struct ReductionVisitor {
+    const Content& content;
+    const Visitor& visitor;
+
+    template <class Encoding>
+    __attribute__((always_inline)) auto operator()(Encoding encoding) const {
+        if (content.reduction == Reduction::sum && content.ranks <= most_summands(content.type)) {
+            return visitor(Summed<Encoding>(content, encoding));
+        }
+        return visitor(Drawn<Encoding>(content, encoding));
+    }
+};
 
 // Calls `visitor` with the generator of `content`.
 template <class Visitor>
@@ -205,21 +226,7 @@ __attribute__((always_inline)) inline auto visit(const Content& content, const V
     if (content.reduction == Reduction::none) {
         return visitor(Copied(content));
     }
-    const TypeTraits traits = traits_of(content.type);
-    switch (traits.bytes) {
-        case 1:
-            return traits.is_float()
-                       ? visit_reduction(content, SmallFloatEncoding<std::uint8_t>{traits.mantissa_bits}, visitor)
-                       : visit_reduction(content, NativeEncoding<std::int8_t>{}, visitor);
-        case 2:
-            return visit_reduction(content, SmallFloatEncoding<std::uint16_t>{traits.mantissa_bits}, visitor);
-        case 4:
-            return traits.is_float() ? visit_reduction(content, NativeEncoding<float>{}, visitor)
-                                     : visit_reduction(content, NativeEncoding<std::int32_t>{}, visitor);
-        default:
-            return traits.is_float() ? visit_reduction(content, NativeEncoding<double>{}, visitor)
-                                     : visit_reduction(content, NativeEncoding<std::int64_t>{}, visitor);
-    }
+    return visit_encoding(content.type, ReductionVisitor<Visitor>{content, visitor});
 }
 
 }  // namespace fabmark::generators

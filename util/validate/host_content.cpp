@@ -77,4 +77,32 @@ bool holds_on_host(std::span<const std::byte> block, const Content& content) {
     return true;
 }
 
+Differences differences_on_host(std::span<const std::byte> block, const Content& content) {
+    const std::size_t element_bytes = size_of(content.type);
+    std::array<std::byte, chunk_bytes> expected;
+    Differences found;
+    for (std::size_t offset = 0; offset < block.size(); offset += chunk_bytes) {
+        const std::size_t bytes = std::min(chunk_bytes, block.size() - offset);
+        generate_chunk(content, offset, {expected.data(), bytes});
+        if (std::memcmp(&block[offset], expected.data(), bytes) == 0) {
+            continue;
+        }
+        for (std::size_t i = 0; i < bytes; i += element_bytes) {
+            if (std::memcmp(&block[offset + i], &expected[i], std::min(element_bytes, bytes - i)) != 0) {
+                found = {found.elements + 1, std::min<std::uint64_t>(found.first_offset, offset + i)};
+            }
+        }
+    }
+    return found;
+}
+
+std::array<std::byte, 8> element_of(DataType type, std::int32_t value) {
+    std::array<std::byte, 8> bytes{};
+    generators::visit_encoding(type, [&](auto encoding) {
+        const auto word = encoding(value, 1);
+        std::memcpy(bytes.data(), &word, sizeof word);
+    });
+    return bytes;
+}
+
 }  // namespace fabmark

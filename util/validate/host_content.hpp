@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -16,5 +17,9 @@ void generate_chunk(const Content& content, std::uint64_t offset, std::span<std:
 
 void write_on_host(std::span<std::byte> block, const Content& content);
 bool holds_on_host(std::span<const std::byte> block, const Content& content);
+Differences differences_on_host(std::span<const std::byte> block, const Content& content);
+
+// The bytes of the whole number `value` as one element of `type`, at the start of the result.
+std::array<std::byte, 8> element_of(DataType type, std::int32_t value);
 
 }  // namespace fabmark

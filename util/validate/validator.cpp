@@ -6,7 +6,6 @@
 #include <iomanip>
 #include <limits>
 
-#include "util/limits.hpp"
 #include "util/text.hpp"
 #include "util/validate/host_content.hpp"
 
@@ -90,17 +89,25 @@ void Validator::prepare(std::uint64_t seed) {
     }
 }
 
-std::optional<Mismatch> Validator::verify() const {
+std::optional<Mismatch> Validator::verify(std::uint64_t listed) const {
+    std::optional<Mismatch> first;
+    std::uint64_t wrong_elements = 0;
     for (const Region& region : outputs_) {
         if (!region.buffer.memory->holds(region.span(), region.content)) {
-            return describe(region);
+            const Differences found = region.buffer.memory->differences(region.span(), region.content);
+            if (!first) {
+                first = describe(region, found.first_offset, std::min(found.elements, listed));
+            }
+            // Data that came late is right by now, and still counts.
+            wrong_elements += std::max<std::uint64_t>(found.elements, 1);
+            first->wrong_elements = wrong_elements;
         }
     }
-    return std::nullopt;
+    return first;
 }
 
 // Only a failed check comes here, so it can afford to read a device's block from the host.
-Mismatch Validator::describe(const Region& region) {
+Mismatch Validator::describe(const Region& region, std::uint64_t first_offset, std::uint64_t listed) {
     Memory& memory = *region.buffer.memory;
     Content content = region.content;
     std::vector<std::uint8_t> sent(content.gaps.period);
@@ -111,8 +118,9 @@ Mismatch Validator::describe(const Region& region) {
     const std::uint64_t element_bytes = size_of(content.type);
     std::array<std::byte, chunk_bytes> expected{};
     std::array<std::byte, chunk_bytes> actual{};
-    const auto has_room = [&] { return mismatch.elements.size() < limits::logged_mismatches; };
-    for (std::uint64_t start = 0; start < region.bytes && has_room(); start += chunk_bytes) {
+    const auto has_room = [&] { return mismatch.elements.size() < listed; };
+    for (std::uint64_t start = first_offset / chunk_bytes * chunk_bytes; start < region.bytes && has_room();
+         start += chunk_bytes) {
         const std::size_t bytes = std::min<std::uint64_t>(chunk_bytes, region.bytes - start);
         generate_chunk(content, start, {expected.data(), bytes});
         memory.copy(actual.data(), &region.span()[start], bytes);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "util/limits.hpp"
 #include "util/memory/memory.hpp"
 #include "util/pattern/pattern.hpp"
 #include "util/validate/content.hpp"
@@ -19,7 +20,8 @@ struct WrongElement {
 
 struct Mismatch {
     std::string what;                    // "data from rank 1 is wrong at offset 0: ..."
-    std::vector<WrongElement> elements;  // the first limits::logged_mismatches of the first wrong block
+    std::vector<WrongElement> elements;  // the first few of the first wrong block
+    std::uint64_t wrong_elements = 1;    // in all blocks
 };
 
 // Fills the buffers of one operation with fresh data, and afterwards compares every received byte.
@@ -35,8 +37,8 @@ class Validator {
     // Poisons the outputs and then fills the inputs, so the two may overlap.
     void prepare(std::uint64_t seed);
 
-    // Expects the operation to have run once since prepare().
-    [[nodiscard]] std::optional<Mismatch> verify() const;
+    // Expects the operation to have run once since prepare(). Lists at most `listed` wrong elements.
+    [[nodiscard]] std::optional<Mismatch> verify(std::uint64_t listed = limits::logged_mismatches) const;
 
   private:
     struct Region {
@@ -48,7 +50,7 @@ class Validator {
         [[nodiscard]] std::span<std::byte> span() const { return {buffer.data + offset, bytes}; }
     };
 
-    static Mismatch describe(const Region& region);
+    static Mismatch describe(const Region& region, std::uint64_t first_offset, std::uint64_t listed);
 
     std::vector<Region> inputs_;
     std::vector<Region> outputs_;
