@@ -26,6 +26,7 @@ include util/Makefile.inc
 include mpi/Makefile.inc
 include xccl/Makefile.inc
 include tests/Makefile.inc
+include tests/xccl/Makefile.inc
 include bench/Makefile.inc
 
 pkglibexec_PROGRAMS += get_local_rank
@@ -33,9 +34,12 @@ get_local_rank_SOURCES = c/get_local_rank.cpp
 get_local_rank_LDADD = libutil.a
 PROGRAM_NAMES += get_local_rank:/get_local_rank
 
+# nvcc searches the toolkit, which may hold another NCCL, before any -isystem folder.
+NVCC_NCCL_FLAGS = $(subst -isystem ,-I,$(NCCL_CPPFLAGS))
+
 .cu.o:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(NVCCFLAGS) $(NVCC_WARNINGS) -std=c++17 -O2 --expt-relaxed-constexpr \
-	    -Xcompiler -fPIC -I. -I$(top_srcdir) $(NCCL_CPPFLAGS) -MMD -MP -MF $(@:.o=.cu.d) -c -o $@ $<
+	    -Xcompiler -fPIC -I. -I$(top_srcdir) $(NVCC_NCCL_FLAGS) -MMD -MP -MF $(@:.o=.cu.d) -c -o $@ $<
 
 -include $(wildcard */*/*.cu.d)
 

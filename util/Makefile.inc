@@ -18,6 +18,8 @@ libutil_a_SOURCES = \
     util/measure/overlap.hpp \
     util/measure/pair_setup.cpp \
     util/measure/pair_setup.hpp \
+    util/measure/perf_figures.cpp \
+    util/measure/perf_figures.hpp \
     util/measure/ping_pong.hpp \
     util/measure/roll_call.cpp \
     util/measure/roll_call.hpp \
@@ -27,6 +29,8 @@ libutil_a_SOURCES = \
     util/measure/sweep.hpp \
     util/measure/team.cpp \
     util/measure/team.hpp \
+    util/measure/thread_team.cpp \
+    util/measure/thread_team.hpp \
     util/measure/timing.cpp \
     util/measure/timing.hpp \
     util/measure/watchdog.cpp \
@@ -47,6 +51,8 @@ libutil_a_SOURCES = \
     util/options/command_line.hpp \
     util/options/common_options.cpp \
     util/options/common_options.hpp \
+    util/options/matrix_file.cpp \
+    util/options/matrix_file.hpp \
     util/options/options.hpp \
     util/options/osu_options.cpp \
     util/options/osu_options.hpp \
@@ -54,6 +60,10 @@ libutil_a_SOURCES = \
     util/options/osu_values.hpp \
     util/options/pair_file.cpp \
     util/options/pair_file.hpp \
+    util/options/perf_options.cpp \
+    util/options/perf_options.hpp \
+    util/options/perf_variables.cpp \
+    util/options/perf_variables.hpp \
     util/options/text_file.cpp \
     util/options/text_file.hpp \
     util/options/values.cpp \
@@ -66,6 +76,8 @@ libutil_a_SOURCES = \
     util/pattern/pairing.hpp \
     util/pattern/pattern.cpp \
     util/pattern/pattern.hpp \
+    util/pattern/perf_programs.cpp \
+    util/pattern/perf_programs.hpp \
     util/pattern/shape.cpp \
     util/pattern/shape.hpp \
     util/pattern/sharing.hpp \
@@ -81,6 +93,16 @@ libutil_a_SOURCES = \
     util/result/mismatch_log.hpp \
     util/result/osu_table.cpp \
     util/result/osu_table.hpp \
+    util/result/perf_json.cpp \
+    util/result/perf_json.hpp \
+    util/result/perf_report.cpp \
+    util/result/perf_report.hpp \
+    util/result/perf_row.cpp \
+    util/result/perf_row.hpp \
+    util/result/perf_table.cpp \
+    util/result/perf_table.hpp \
+    util/result/plateau.cpp \
+    util/result/plateau.hpp \
     util/result/records.cpp \
     util/result/records.hpp \
     util/result/remarks.cpp \
@@ -100,6 +122,12 @@ libutil_a_SOURCES = \
     util/topology/hwloc.hpp \
     util/topology/launcher.cpp \
     util/topology/launcher.hpp \
+    util/topology/nccl_log.cpp \
+    util/topology/nccl_log.hpp \
+    util/topology/nccl_path.cpp \
+    util/topology/nccl_path.hpp \
+    util/topology/perf_ranks.cpp \
+    util/topology/perf_ranks.hpp \
     util/topology/placement.cpp \
     util/topology/placement.hpp \
     util/topology/rank_gpu.cpp \

@@ -20,5 +20,10 @@ constexpr std::uint64_t watchdog_seconds = 1'000'000;
 constexpr std::uint64_t label_bytes = 1024;
 constexpr std::uint64_t input_file_bytes = 64ULL << 20;
 constexpr std::uint64_t logged_mismatches = 100'000;
+constexpr std::uint64_t process_gpus = 128;
+constexpr std::uint64_t lanes = 32;
+constexpr std::uint64_t sweep_sizes = 1'000'000;
+constexpr std::uint64_t gpu_iterations = 100'000;
+constexpr std::uint64_t json_samples = 1'000'000;
 
 }  // namespace fabmark::limits

@@ -1,5 +1,7 @@
 #include "util/topology/launcher.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <charconv>
 #include <cstdlib>
@@ -20,6 +22,13 @@ std::optional<int> count_in(const char* name) {
 std::optional<std::string> environment(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+std::string short_host_name() {
+    std::array<char, 256> buffer{};
+    gethostname(buffer.data(), buffer.size() - 1);
+    const std::string name = buffer.data();
+    return name.substr(0, name.find('.'));
 }
 
 std::optional<int> local_rank() {

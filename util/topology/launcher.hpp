@@ -9,6 +9,9 @@ namespace fabmark {
 // An empty value counts as unset.
 std::optional<std::string> environment(const char* name);
 
+// Up to its first dot, as NCCL and nccl-tests print it.
+std::string short_host_name();
+
 // This process's place among the job's processes on its node.
 std::optional<int> local_rank();
 

@@ -1,5 +1,6 @@
 #include "xccl/osu/catalogue.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "mpi/runtime/pair_benchmark.hpp"
@@ -14,17 +15,16 @@ using mpi::Job;
 using mpi::Program;
 
 // Each call is timed singly, to the end of its stream, with an untimed barrier before it.
-template <class Collective>
+template <Enqueue enqueue>
 class OsuCase final : public CollectiveCase {
   public:
-    OsuCase(const Job& job, const CollectivePlan& plan, const Communicator& nccl, const Point& point, Pointer send,
+    OsuCase(const Job& job, const CollectivePlan& plan, const Channel& nccl, const Point& point, Pointer send,
             Pointer recv)
         : CollectiveCase(job.world, plan, point, send, recv), world_(job.world.comm()), nccl_(nccl) {
         for (const int root : plan.roots()) {
-            const Buffers placed = buffers(root);
-            turns_.push_back({placed.send.data, placed.recv.data, point.count, placed.layout.recv_count(),
-                              size_of(point.type), nccl_type(point.type), ncclSum, root, job.world.size(), nccl.comm(),
-                              nccl.stream()});
+            const Buffers& placed = placed_.emplace_back(buffers(root));
+            turns_.push_back({placed.send.data, placed.recv.data, point.count, size_of(point.type),
+                              nccl_type(point.type), ncclSum, root, &placed.layout, nccl.comm(), nccl.stream()});
         }
     }
 
@@ -35,7 +35,7 @@ class OsuCase final : public CollectiveCase {
             MPI_Barrier(world_);
         };
         time_singly(batch, before, [&] {
-            Collective::enqueue(*operands);
+            enqueue(*operands);
             nccl_.wait();
         });
     }
@@ -45,7 +45,8 @@ class OsuCase final : public CollectiveCase {
     void run_once() override { run({.untimed = 1}); }
 
     MPI_Comm world_;
-    const Communicator& nccl_;
+    const Channel& nccl_;
+    std::deque<Buffers> placed_;
     std::vector<Operands> turns_;
     std::size_t next_ = 0;
 };
@@ -55,15 +56,12 @@ Heading using_nccl(const Job& job) {
     return {std::vector<std::string>(static_cast<std::size_t>(job.world.size()), "#Using NCCL")};
 }
 
-template <class Collective>
+template <Enqueue enqueue>
 class OsuBenchmark final : public Benchmark {
   public:
-    explicit OsuBenchmark(const Job& job)
-        : job_(job),
-          memory_(job.memory()),
-          plan_{Collective::pattern, job.options, group_of(job.world, job.options)},
-          nccl_(job) {
-        if (std::is_same_v<Collective, Broadcast>) {
+    OsuBenchmark(const Job& job, const Pattern& pattern)
+        : job_(job), memory_(job.memory()), plan_{pattern, job.options, group_of(job.world, job.options)}, nccl_(job) {
+        if (&pattern == &patterns::broadcast) {
             plan_.root_sharing = plan_.other_sharing = Sharing::one_buffer;
         }
     }
@@ -73,14 +71,14 @@ class OsuBenchmark final : public Benchmark {
     [[nodiscard]] Needs needs(const Point& point) const override { return plan_.needs(point); }
 
     std::unique_ptr<Case> make_case(const Point& point, Pointer send, Pointer recv) override {
-        return std::make_unique<OsuCase<Collective>>(job_, plan_, nccl_, point, send, recv);
+        return std::make_unique<OsuCase<enqueue>>(job_, plan_, nccl_, point, send, recv);
     }
 
   private:
     Job job_;
     Memory& memory_;
     CollectivePlan plan_;
-    Communicator nccl_;
+    Channel nccl_;
 };
 
 Program over_nccl(Program program) {
@@ -91,12 +89,12 @@ Program over_nccl(Program program) {
     return program;
 }
 
-template <class Collective>
-Program collective(const char* name, const std::string& title) {
-    Program program = over_nccl(
-        mpi::collective_program(name, "NCCL-CUDA " + title + " Latency Test", Collective::pattern,
-                                [](const Job& job) { return std::make_unique<OsuBenchmark<Collective>>(job); }));
-    if (Collective::pattern.reduces) {
+template <Enqueue enqueue>
+Program collective(const char* name, const std::string& title, const Pattern& pattern) {
+    Program program = over_nccl(mpi::collective_program(
+        name, "NCCL-CUDA " + title + " Latency Test", pattern,
+        [&pattern](const Job& job) { return std::make_unique<OsuBenchmark<enqueue>>(job, pattern); }));
+    if (pattern.reduces) {
         program.syntax.defaults.types = {DataType::float32};
         program.sweep.counts.largest_small_bytes = 32768;
     }
@@ -131,15 +129,16 @@ Program latency() {
 }  // namespace
 
 mpi::Catalogue osu_catalogue() {
-    return {latency(),
-            pair(mpi::bandwidth_program("osu_xccl_bw", "", window<Direction::one_way>)),
-            pair(mpi::bandwidth_program("osu_xccl_bibw", "", window<Direction::both_ways>)),
-            collective<AllGather>("osu_xccl_allgather", "Allgather"),
-            collective<AllReduce>("osu_xccl_allreduce", "Allreduce"),
-            collective<GroupedAllToAll>("osu_xccl_alltoall", "All-to-All Personalized Exchange"),
-            collective<Broadcast>("osu_xccl_bcast", "Broadcast"),
-            collective<Reduce>("osu_xccl_reduce", "Reduce"),
-            collective<ReduceScatter>("osu_xccl_reduce_scatter", "Reduce_scatter")};
+    return {
+        latency(),
+        pair(mpi::bandwidth_program("osu_xccl_bw", "", window<Direction::one_way>)),
+        pair(mpi::bandwidth_program("osu_xccl_bibw", "", window<Direction::both_ways>)),
+        collective<all_gather>("osu_xccl_allgather", "Allgather", patterns::gather_to_all),
+        collective<all_reduce>("osu_xccl_allreduce", "Allreduce", patterns::reduce_to_all),
+        collective<exchange<>>("osu_xccl_alltoall", "All-to-All Personalized Exchange", patterns::all_to_all),
+        collective<broadcast>("osu_xccl_bcast", "Broadcast", patterns::broadcast),
+        collective<reduce>("osu_xccl_reduce", "Reduce", patterns::reduce),
+        collective<reduce_scatter>("osu_xccl_reduce_scatter", "Reduce_scatter", patterns::reduce_and_scatter_evenly)};
 }
 
 }  // namespace fabmark::xccl

@@ -1,20 +1,20 @@
 #pragma once
 
 #include "util/measure/pair_setup.hpp"
-#include "xccl/runtime/communicator.hpp"
+#include "xccl/runtime/channel.hpp"
 
 namespace fabmark::xccl {
 
 // How NCCL carries the messages of a ping-pong and of a window.
 class Link {
   public:
-    using Carrier = Communicator;
+    using Carrier = Channel;
 
-    Link(const PairSetup& setup, Exchange exchange, const Communicator& communicator)
+    Link(const PairSetup& setup, Exchange exchange, const Channel& channel)
         : exchange_(std::move(exchange)),
           count_(setup.point.count),
           type_(nccl_type(setup.point.type)),
-          nccl_(communicator) {}
+          nccl_(channel) {}
 
     void send() const {
         enqueue_sends(exchange_.sends, count_, type_);
@@ -28,11 +28,11 @@ class Link {
 
     // Sends and receives that cross must be in one group, or each side would wait for the other.
     void transfer() const {
-        const bool crosses = !exchange_.sends.empty() && !exchange_.receives.empty();
-        check_nccl(crosses ? ncclGroupStart() : ncclSuccess, "ncclGroupStart");
-        enqueue_sends(exchange_.sends, count_, type_);
-        enqueue_receives(exchange_.receives, count_, type_);
-        check_nccl(crosses ? ncclGroupEnd() : ncclSuccess, "ncclGroupEnd");
+        const auto enqueue = [&] {
+            enqueue_sends(exchange_.sends, count_, type_);
+            enqueue_receives(exchange_.receives, count_, type_);
+        };
+        exchange_.sends.empty() || exchange_.receives.empty() ? enqueue() : in_group(enqueue);
         nccl_.wait();
     }
 
@@ -60,7 +60,7 @@ class Link {
     Exchange exchange_;
     std::size_t count_;
     ncclDataType_t type_;
-    const Communicator& nccl_;
+    const Channel& nccl_;
 };
 
 }  // namespace fabmark::xccl

@@ -1,49 +1,58 @@
 #include "xccl/runtime/api.hpp"
 
+#include <array>
+
+#include "xccl/runtime/communicator.hpp"
+
 namespace fabmark::xccl {
 
-void check_nccl(ncclResult_t status, const char* call) {
-    if (status != ncclSuccess && status != ncclInProgress) {
-        const std::string detail(trim(ncclGetLastError(nullptr)));
-        throw Error(call, " failed: ", ncclGetErrorString(status), detail.empty() ? "" : " / ", printable(detail));
+void finish_call(ncclResult_t status, const char* call) {
+    if (status == ncclInProgress) {
+        return group_depth == 0 ? Communicator::settle_all() : void();
+    }
+    const std::string detail = last_error();
+    const std::string message =
+        concat(call, " failed: ", ncclGetErrorString(status), detail.empty() ? "" : " / ", printable(detail));
+    Communicator::abort_all(message);
+    throw NcclError(message);
+}
+
+std::string last_error() { return std::string(trim(ncclGetLastError(nullptr))); }
+
+int library_version() {
+    int version = 0;
+    FABMARK_NCCL(ncclGetVersion, &version);
+    return version;
+}
+
+std::string version_text(int version) { return concat(version / 10000, '.', version / 100 % 100, '.', version % 100); }
+
+std::map<std::string, std::string> library_versions() { return {{"nccl", version_text(library_version())}}; }
+
+std::string lack_of(const Feature& feature) {
+    const auto needs = [&] { return concat(feature.name, " needs NCCL ", version_text(feature.version), " or later"); };
+    if (header_version < feature.version) {
+        return concat(needs(), ", and Fabmark was built with ", version_text(header_version));
+    }
+    if (library_version() < feature.version) {
+        return concat(needs(), ", and the library that is loaded is ", version_text(library_version()));
+    }
+    return "";
+}
+
+bool has(const Feature& feature) { return lack_of(feature).empty(); }
+
+void require(const Feature& feature) {
+    if (!has(feature)) {
+        throw Error(lack_of(feature));
     }
 }
 
 ncclDataType_t nccl_type(DataType type) {
-    switch (type) {
-        case DataType::int8:
-            return ncclInt8;
-        case DataType::uint8:
-            return ncclUint8;
-        case DataType::int32:
-            return ncclInt32;
-        case DataType::uint32:
-            return ncclUint32;
-        case DataType::int64:
-            return ncclInt64;
-        case DataType::uint64:
-            return ncclUint64;
-        case DataType::float16:
-            return ncclFloat16;
-        case DataType::float32:
-            return ncclFloat32;
-        case DataType::float64:
-            return ncclFloat64;
-        case DataType::bfloat16:
-            return ncclBfloat16;
-        default:
-#if FABMARK_NCCL_HAS_FLOAT8
-            return type == DataType::float8_e4m3 ? ncclFloat8e4m3 : ncclFloat8e5m2;
-#else
-            throw Error("8-bit floats need NCCL 2.24 or later");
-#endif
-    }
-}
-
-std::string nccl_version() {
-    int code = 0;
-    FABMARK_NCCL(ncclGetVersion, &code);
-    return concat(code / 10000, '.', code / 100 % 100, '.', code % 100);
+    // In the order of DataType.
+    constexpr std::array types{ncclInt8,    ncclUint8,   ncclInt32,   ncclUint32,   ncclInt64,      ncclUint64,
+                               ncclFloat16, ncclFloat32, ncclFloat64, ncclBfloat16, ncclFloat8e4m3, ncclFloat8e5m2};
+    return types.at(static_cast<std::size_t>(type));
 }
 
 }  // namespace fabmark::xccl

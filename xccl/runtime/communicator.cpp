@@ -1,6 +1,9 @@
 #include "xccl/runtime/communicator.hpp"
 
-#include <cstring>
+#include <sched.h>
+
+#include <exception>
+#include <utility>
 
 #include "util/measure/activity.hpp"
 #include "util/topology/launcher.hpp"
@@ -9,54 +12,108 @@
 namespace fabmark::xccl {
 namespace {
 
-void require_own_gpus(Team& team, const DeviceInfo& gpu) {
-    // NCCL takes ranks with different host ids to be on different nodes.
-    const std::string id = gpu.uuid + ' ' + environment("NCCL_HOSTID").value_or("");
-    std::vector<Placement> placements;
-    for (const std::string& text : team.gather(environment("NCCL_MULTI_RANK_GPU_ENABLE") == "1" ? "" : id)) {
-        placements.push_back({"", "", text});
-    }
-    if (const auto ranks = ranks_sharing_gpu(placements); !ranks.empty()) {
-        const auto first = static_cast<std::size_t>(ranks[0]);
-        throw Error::on_all_ranks(
-            concat(rank_list(ranks), " on ", printable(team.hosts()[first]), " would share ",
-                   split(placements[first].gpu_uuid, ' ')[0],
-                   ", and NCCL needs a GPU for each rank; start no more ranks on a node than it has GPUs"));
-    }
-}
+thread_local std::vector<Communicator*> own_communicators;
 
 }  // namespace
 
-Communicator::Communicator(const mpi::Job& job) {
-    mpi::World& world = job.world;
-    ncclUniqueId id{};
-    world.agree([&] { job.gpu.get().make_current(); });
-    require_own_gpus(world, job.gpu.get().info());
-    activity().set_phase("starting NCCL");
-    world.agree([&] {
-        if (world.rank() == 0) {
-            FABMARK_NCCL(ncclGetUniqueId, &id);
-        }
-    });
-    std::memcpy(id.internal, world.broadcast({id.internal, sizeof id.internal}, 0).data(), sizeof id.internal);
-    FABMARK_CUDA(cudaStreamCreateWithFlags, &stream_, cudaStreamNonBlocking);
-    FABMARK_NCCL(ncclCommInitRank, &comm_, world.size(), id, world.rank());
+ncclConfig_t CommConfig::checked() const {
+    constexpr int zero_cta_policy = 2;
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.blocking = blocking ? config.blocking : 0;
+    config.maxCTAs = max_ctas.value_or(config.maxCTAs);
+    if (cta_policy) {
+        require(cta_policy == zero_cta_policy ? features::zero_ctas : features::cta_policy);
+        set_cta_policy(config, *cta_policy);
+    }
+    if (traffic_class) {
+        require(features::traffic_class);
+        set_traffic_class(config, *traffic_class);
+    }
+    return config;
 }
+
+Communicator::Communicator() { own_communicators.push_back(this); }
 
 Communicator::~Communicator() {
-    // Aborting needs no peer, and ends kernels that wait for one.
-    mpi::may_communicate() ? ncclCommDestroy(comm_) : ncclCommAbort(comm_);
-    cudaStreamDestroy(stream_);
+    std::erase(own_communicators, this);
+    if (handle_ != nullptr) {
+        std::uncaught_exceptions() == 0 ? ncclCommDestroy(handle_) : ncclCommAbort(handle_);
+    }
 }
 
-void Communicator::wait() const {
-    cudaError_t status = cudaSuccess;
-    while ((status = cudaStreamQuery(stream_)) == cudaErrorNotReady) {
-        ncclResult_t state = ncclSuccess;
-        FABMARK_NCCL(ncclCommGetAsyncError, comm_, &state);
-        check_nccl(state, "an NCCL operation");
+void Communicator::destroy() { FABMARK_NCCL(ncclCommDestroy, std::exchange(handle_, nullptr)); }
+void Communicator::abort() { FABMARK_NCCL(ncclCommAbort, std::exchange(handle_, nullptr)); }
+
+bool Communicator::poll_all() {
+    bool is_busy = false;
+    for (const Communicator* each : own_communicators) {
+        if (each->handle_ != nullptr && each->is_watched_) {
+            ncclResult_t state = ncclSuccess;
+            FABMARK_NCCL(ncclCommGetAsyncError, each->handle_, &state);
+            check_nccl(state == ncclInProgress ? ncclSuccess : state, "an NCCL operation");
+            is_busy = is_busy || state == ncclInProgress;
+        }
     }
-    check_cuda(status, "an NCCL kernel");
+    return is_busy;
+}
+
+void Communicator::settle_all() {
+    while (poll_all()) {
+        sched_yield();
+    }
+}
+
+void Communicator::abort_all(const std::string& reason) {
+    // Should the abort itself hang, the watchdog still tells the reason.
+    const std::string phase = activity().phase();
+    activity().set_phase(concat(phase, ", and then aborting NCCL because ", reason));
+    for (Communicator* each : own_communicators) {
+        if (each->handle_ != nullptr) {
+            ncclCommAbort(std::exchange(each->handle_, nullptr));
+        }
+    }
+    activity().set_phase(phase);
+}
+
+std::vector<std::optional<ncclUniqueId>> share_ids(Team& team, bool makes_one) {
+    ncclUniqueId own{};
+    if (makes_one) {
+        FABMARK_NCCL(ncclGetUniqueId, &own);
+    }
+    std::vector<std::optional<ncclUniqueId>> ids;
+    for (const std::string& bytes : team.gather({own.internal, makes_one ? sizeof own.internal : 0})) {
+        ids.emplace_back();
+        if (!bytes.empty()) {
+            bytes.copy(ids.back().emplace().internal, sizeof own.internal);
+        }
+    }
+    return ids;
+}
+
+bool may_share_gpus() {
+    return environment("NCCL_MULTI_RANK_GPU_ENABLE") == "1" && library_version() >= features::shared_gpus.version;
+}
+
+void require_own_gpus(Team& team, const std::vector<const Accelerator*>& gpus, std::uint32_t group) {
+    std::vector<std::string> own;
+    for (const Accelerator* gpu : gpus) {
+        // NCCL takes ranks with different host ids to be on different nodes.
+        own.push_back(may_share_gpus() ? ""
+                                       : concat(gpu->info().uuid, ' ', group, ' ',
+                                                printable(environment("NCCL_HOSTID").value_or(""))));
+    }
+    std::vector<Placement> placements;
+    for (const std::string& text : team.gather(join(own, "\n"))) {
+        for (const std::string& id : split(text, '\n')) {
+            placements.push_back({team.hosts()[placements.size() / gpus.size()], "", id});
+        }
+    }
+    if (const auto ranks = ranks_sharing_gpu(placements); !ranks.empty()) {
+        const Placement& first = placements[static_cast<std::size_t>(ranks[0])];
+        throw Error::on_all_ranks(
+            concat(rank_list(ranks), " on ", printable(first.host), " would share ", split(first.gpu_uuid, ' ')[0],
+                   ", and NCCL needs a GPU for each rank; start no more ranks on a node than it has GPUs"));
+    }
 }
 
 }  // namespace fabmark::xccl
