@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the comparisons with OMB share. Each takes: FABMARK_BIN OMB_FOLDER [PROGRAM...]
 # MPIEXEC is the launcher with its flags, and should bind ranks to cores. LAUNCHES is the count for each side.
+# RANKS is 2 unless it is set, and WRAPPER is a command that each rank starts through.
 
 set -euo pipefail
 if (($# < 2)); then
@@ -10,6 +11,7 @@ fi
 ours=$1 peer=$2
 shift 2
 read -ra mpiexec <<<"${MPIEXEC:-mpiexec --bind-to core}"
+read -ra wrapper <<<"${WRAPPER:-}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -27,7 +29,7 @@ launch() {
     local program start
     program=$(program_of "$1" "$2")
     start=$EPOCHREALTIME
-    timeout "${TIMEOUT:-600}" "${mpiexec[@]}" -n "${RANKS:-2}" "$program" "${@:3}" >"$work/out" </dev/null || return
+    timeout "${TIMEOUT:-600}" "${mpiexec[@]}" -n "${RANKS:-2}" "${wrapper[@]}" "$program" "${@:3}" >"$work/out" </dev/null || return
     awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
 }
 

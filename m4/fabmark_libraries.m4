@@ -28,6 +28,8 @@ AC_DEFUN([FABMARK_LIBRARIES], [
     [AC_MSG_ERROR([nlohmann-json 3.9 or later is missing. Install nlohmann-json3-dev or json-devel, or set JSON_CFLAGS=-IDIR and JSON_LIBS=' '.])])
   FABMARK_HEADER([toml++/toml.h], [toml++ 3 is missing. Install libtomlplusplus-dev or tomlplusplus-devel])
   FABMARK_HEADER([boost/math/distributions/students_t.hpp], [Boost.Math is missing. Install libboost-dev or boost-devel])
+  # An MPI wrapper from conda or Spack can put GNU libiconv's header before the C library's.
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[iconv_open("", "");]])], [], [LIBS="$LIBS -liconv"])
   PKG_CHECK_MODULES([GTEST], [gmock_main], [fabmark_tests=yes],
     [fabmark_tests="no: it needs GoogleTest (libgtest-dev and libgmock-dev)"])
   AM_CONDITIONAL([HAVE_GTEST], [test "$fabmark_tests" = yes])

@@ -10,7 +10,7 @@ if HAVE_GTEST
 AM_CPPFLAGS += $(GTEST_CFLAGS)
 
 # Tests are compiled without optimization, which halves the time that they take to build.
-tests/%.o: CXXFLAGS += -O0 -fPIC
+tests/%.o: override CXXFLAGS += -O0 -fPIC
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
