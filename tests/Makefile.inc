@@ -37,7 +37,8 @@ tests_launch_tests_LDADD = $(TEST_LIBS)
 tests_launch_tests_SOURCES = \
     tests/launch/faults_test.cpp \
     tests/launch/gpu_test.cpp \
-    tests/launch/programs_test.cpp
+    tests/launch/programs_test.cpp \
+    tests/launch/slurm_test.cpp
 
 check_PROGRAMS += tests/mpi_tests
 tests_mpi_tests_LDADD = libmpi_programs.a libmpi_runtime.a $(TEST_LIBS) -ldl
@@ -55,7 +56,7 @@ endif
 PRELOADS = intercept yield_when_idle
 check_DATA = $(PRELOADS:%=tests/%.so)
 CLEANFILES += $(check_DATA)
-EXTRA_DIST += tests/preload tests/support/hosts
+EXTRA_DIST += tests/preload tests/fuzz tests/support/hosts tests/support/slurm tests/support/library_leaks.txt
 
 tests/%.so: tests/preload/%.cpp
 	$(LINK_PRELOAD)

@@ -11,6 +11,7 @@ libutil_a_SOURCES = \
     util/measure/clock.hpp \
     util/measure/collective_case.cpp \
     util/measure/collective_case.hpp \
+    util/measure/end_job.hpp \
     util/measure/fatal_signals.cpp \
     util/measure/fatal_signals.hpp \
     util/measure/loops.hpp \

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 #include <exception>
 
 #include "util/error.hpp"
 #include "util/measure/activity.hpp"
 #include "util/measure/clock.hpp"
+#include "util/measure/end_job.hpp"
 #include "util/measure/fatal_signals.hpp"
 #include "util/measure/watchdog.hpp"
 #include "util/output.hpp"
@@ -158,6 +158,7 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
     Library library = describe(started.comm, seconds_since(start));
     library.watchdog = &watchdog;
     job_comm = library.comm;
+    abort_all_ranks = [](int status) { MPI_Abort(job_comm, status); };
     abort_status = startup.failure_status;
     activity().set_identity(concat(startup.program, ": rank ", library.rank, " on ", printable(library.host)));
     activity().set_phase("setting up");
@@ -174,6 +175,7 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
     activity().set_phase("ending MPI");
     activity().note_meeting();
     started.end();
+    abort_all_ranks = nullptr;
     return status;
 }
 
@@ -187,10 +189,7 @@ void abort_on_errors(MPI_Win window) {
 void abort_job(const std::string& message, std::optional<int> status) {
     print_error(message.empty() ? "" : message + '\n');
     activity().print_failure_line();
-    // Hydra drops output that it has not yet read when the abort arrives.
-    usleep(100'000);
-    MPI_Abort(job_comm, status.value_or(abort_status));
-    std::_Exit(status.value_or(abort_status));
+    end_job(status.value_or(abort_status));
 }
 
 std::string library_version() {

@@ -121,6 +121,20 @@ TEST(Signals, LeaveTheFinishedRows) {
                 ElementsAre(HasSubstr(R"("run")"), HasSubstr(R"("bytes":1,)"), HasSubstr(R"("bytes":2,)")));
 }
 
+TEST(Signals, FromTheUserOrTheSchedulerEndAllRanksWithAnError) {
+    for (const std::string signal : {"INT", "TERM"}) {
+        const TempFolder folder;
+        const std::string job = concat(join(launcher(), " "), " -n 2 env ", preload("intercept"),
+                                       " FAULT=kind=spin,min_bytes=4 osu_latency --results ", folder.path("r"));
+        // Job control, because a shell without it makes its background jobs ignore SIGINT.
+        const Outcome outcome = run({"bash", "-c",
+                                     concat("set -m; ", job, R"( & until grep -qs '"bytes":2,' )", folder.path("r"),
+                                            "; do sleep 0.1; done; sleep 0.2; kill -", signal, " $!; wait $!")});
+        EXPECT_NE(outcome.status, 0) << outcome;
+        EXPECT_THAT(outcome.sizes(), ElementsAre("1", "2")) << outcome;
+    }
+}
+
 Outcome store_in(const std::string& path, const std::string& label = "x") {
     return launch(2, {"osu_bw", "-m", "1", "--results", path, "--label", label},
                   {"MY_TOKEN=hush", "NCCL_AUTH=hush", "NCCL_ALGO=Tree"});

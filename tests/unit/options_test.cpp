@@ -146,7 +146,8 @@ TEST(PairFiles, ReadTheSameHoweverTheyWereSaved) {
         for (auto lines = 1 + random() % 5; lines > 0; --lines) {
             clean.pairs.push_back({random() % 1000, random() % 1000, 0});
             text += concat(pick({"", " ", line_end, "# a, b" + line_end}), clean.pairs.back().first,
-                           pick({",", ", ", "\t", " ", ";"}), clean.pairs.back().second, pick({"", " ", " # why", ","}),
+                           pick({",", ", ", "\t", " ", ";"}), clean.pairs.back().second,
+                           pick({"", " ", " # why", ",", ".0", ".000000e+00"}),
                            lines > 1 ? line_end : pick({"", line_end}));
         }
         const std::string saved = pick({text, "\xef\xbb\xbf" + text, as_utf16(text, false), as_utf16(text, true)});
@@ -155,7 +156,8 @@ TEST(PairFiles, ReadTheSameHoweverTheyWereSaved) {
 }
 
 TEST(PairFiles, NameTheLineThatIsWrong) {
-    for (const std::string line : {"1", "1,2,3", "-1,2", "1.5,2", "a,b", "1,2147483648", "1,2x"}) {
+    for (const std::string line :
+         {"1", "1,2,3", "-1,2", "1.5,2", "a,b", "1,2147483648", "1,2x", "1.000,2", "nan,2", "#REF!,2"}) {
         EXPECT_THAT(error_of([&] { parse_pairs("0,1\n\n" + line, "f"); }), HasSubstr("'f', line 3: ")) << line;
     }
     EXPECT_THAT(error_of([] { parse_pairs("# nothing\n", "f"); }), HasSubstr("no line"));

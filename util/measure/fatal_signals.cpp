@@ -8,7 +8,9 @@
 #include <initializer_list>
 
 #include "util/measure/activity.hpp"
+#include "util/measure/end_job.hpp"
 #include "util/output.hpp"
+#include "util/topology/launcher.hpp"
 
 namespace fabmark {
 namespace {
@@ -42,10 +44,10 @@ void print_parts(std::initializer_list<std::string_view> parts) {
     // All ranks tend to crash here at once. The first to speak ends the job, and with it those that still wait.
     usleep(own_rank == 0 ? 0 : 1'500'000 + 100'000 * static_cast<unsigned>(own_rank % 16));
     print_parts({activity().identity(),
-                 ": the MPI library is not GPU-aware: it read or wrote a device buffer from the ", "CPU while ",
-                 activity().phase(), ". Use an MPI library that is built for GPUs and has that support ",
-                 "switched on, or measure the GPUs with the osu_xccl_* programs\n"});
-    _exit(1);
+                 ": the MPI library is not GPU-aware in this operation: it used a device buffer ",
+                 "from the CPU while ", activity().phase(), ". Use an MPI library that is built for GPUs and has ",
+                 "that support switched on, or measure the GPUs with the osu_xccl_* programs\n"});
+    end_job(1);
 }
 
 void handle(int number, siginfo_t* info, void* /*context*/) {
@@ -72,6 +74,14 @@ void explain_fatal_signals(int rank) {
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     for (FatalSignal& signal : fatal_signals) {
         sigaction(signal.number, &action, &signal.previous);
+    }
+    // Hydra often returns 0 for a job that it has passed one of these on to, unless a rank aborts.
+    if (environment("MPI_LOCALRANKID")) {
+        for (const int number : {SIGINT, SIGTERM}) {
+            if (std::signal(number, [](int received) { end_job(128 + received); }) == SIG_IGN) {
+                std::signal(number, SIG_IGN);
+            }
+        }
     }
 }
 

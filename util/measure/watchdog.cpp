@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <utility>
 
 #include "util/measure/activity.hpp"
+#include "util/measure/end_job.hpp"
 #include "util/output.hpp"
 #include "util/text.hpp"
 
@@ -123,8 +123,8 @@ void Watchdog::trip(double idle_s) {
                        finding.empty() ? "" : ". ", "--watchdog sets the limit.\n"));
     activity().print_failure_line();
     // Before the ranks have met, each can speak only for itself, and needs the time to.
-    std::this_thread::sleep_for(std::chrono::milliseconds(roll_call == nullptr ? 1000 : 100));
-    std::_Exit(exit_status_);
+    sleep(roll_call == nullptr ? 1 : 0);
+    end_job(exit_status_);
 }
 
 }  // namespace fabmark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
+#include <cmath>
 #include <optional>
 
 #include "util/error.hpp"
@@ -19,15 +20,28 @@ void skip_separators(std::string_view& text) {
     text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
 }
 
+// NumPy writes 2 as 2.000000e+00. But 2.000 is two thousand in much of the world, so it is refused.
 std::optional<std::uint64_t> take_number(std::string_view& text) {
-    std::uint64_t value = 0;
-    const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (read.ec != std::errc{} || value > INT_MAX) {
+    const std::string_view word = text.substr(0, text.find_first_of(separators));
+    text.remove_prefix(word.size());
+    skip_separators(text);
+    double value = -1;
+    const bool is_number =
+        std::from_chars(word.data(), word.data() + word.size(), value).ptr == word.data() + word.size();
+    if (!is_number || word.ends_with(".000") || value != std::floor(value) || value < 0 || value > INT_MAX) {
         return std::nullopt;
     }
-    text.remove_prefix(static_cast<std::size_t>(read.ptr - text.data()));
-    skip_separators(text);
-    return value;
+    return static_cast<std::uint64_t>(value);
+}
+
+// A spreadsheet's error in the first cell looks like a comment.
+std::string_view without_comment(std::string_view line) {
+    for (const char* error : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"}) {
+        if (line.starts_with(error)) {
+            return line;
+        }
+    }
+    return line.substr(0, line.find('#'));
 }
 
 }  // namespace
@@ -48,7 +62,7 @@ PairFile parse_pairs(std::string_view text, const std::string& path) {
     for (std::uint64_t number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        std::string_view rest = line.substr(0, line.find('#'));
+        std::string_view rest = without_comment(line);
         skip_separators(rest);
         if (rest.empty()) {
             continue;
