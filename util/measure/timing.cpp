@@ -17,6 +17,11 @@ constexpr double good_relative_error = 0.02;
 constexpr double least_timed_s = 0.25e-3;
 constexpr double least_warmup_s = 0.3e-3;
 
+// Where an iteration is long enough to overflow a core's own cache, the shared cache takes tens of iterations to
+// settle, too slowly to show from one batch to the next.
+constexpr double cache_sized_s = 30e-6;
+constexpr double cache_settling_s = 5e-3;
+
 // Runs batches, and keeps what all ranks agree on.
 class Runner {
   public:
@@ -85,11 +90,12 @@ std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
         const double typical_s = stats::median(batch.slowest_s);
         const bool improved = done == count || typical_s < still_improving * best_s;
         best_s = done == count ? typical_s : std::min(best_s, typical_s);
-        const bool is_quick = spent_s < least_warmup_s;
-        if (done >= (is_quick ? usual.timed / 5 : 2 * usual.warmup) || !(improved || is_quick)) {
+        const bool is_brief = spent_s < least_warmup_s && done < usual.timed / 5;
+        const bool may_fill_caches = typical_s > cache_sized_s && spent_s < cache_settling_s && done < usual.timed / 3;
+        if (!is_brief && !may_fill_caches && !(improved && done < 2 * usual.warmup)) {
             return done;
         }
-        count *= is_quick ? 2 : 1;
+        count = is_brief ? std::max(count, done / 2) : count;
     }
 }
 
@@ -97,7 +103,8 @@ bool is_settled(const std::vector<double>& seconds) {
     // The longer a size has run, the more of the machine's drift it has seen, which no count of iterations removes.
     constexpr double patience_s = 0.01;
     const double spent_s = total(seconds);
-    return spent_s >= least_timed_s &&
+    constexpr std::size_t telling_iterations = 20;
+    return spent_s >= (seconds.size() < telling_iterations ? patience_s : least_timed_s) &&
            stats::relative_error(seconds) <= good_relative_error * std::min(1 + spent_s / patience_s, 4.0);
 }
 
