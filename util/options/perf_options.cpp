@@ -169,18 +169,6 @@ std::vector<Option> own_options(Options& o) {
         {0, "min_busbw", "ANY", "No effect", ignore}};
 }
 
-std::vector<Option> option_table(Options& options) {
-    std::vector<Option> table = peer_options(options);
-    for (Option& option : table) {
-        // CloudAI writes an unset value as Python does.
-        option.apply = [apply = option.apply](Text text) { text == "None" ? void() : apply(text); };
-    }
-    for (const auto& more : {own_options(options), common_option_table(options.common)}) {
-        table.insert(table.end(), more.begin(), more.end());
-    }
-    return table;
-}
-
 void refuse_if(bool wrong, const std::string& message) {
     if (wrong) {
         throw Error(message);
@@ -231,6 +219,18 @@ std::vector<std::uint64_t> Options::sizes(DataType type) const {
         }
     }
     return all;
+}
+
+std::vector<Option> option_table(Options& options) {
+    std::vector<Option> table = peer_options(options);
+    for (Option& option : table) {
+        // CloudAI writes an unset value as Python does.
+        option.apply = [apply = option.apply](Text text) { text == "None" ? void() : apply(text); };
+    }
+    for (const auto& more : {own_options(options), common_option_table(options.common)}) {
+        table.insert(table.end(), more.begin(), more.end());
+    }
+    return table;
 }
 
 Options parse_options(const std::vector<std::string>& words) {

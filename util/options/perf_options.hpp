@@ -77,6 +77,8 @@ struct Options {
     [[nodiscard]] std::vector<std::uint64_t> sizes(DataType type) const;
 };
 
+std::vector<Option> option_table(Options& options);
+
 // `words` is the command line without the program's name.
 Options parse_options(const std::vector<std::string>& words);
 

@@ -7,6 +7,7 @@
 #include "util/result/perf_table.hpp"
 #include "util/result/plateau.hpp"
 #include "util/result/remarks.hpp"
+#include "util/result/row_sink.hpp"
 #include "util/text.hpp"
 #include "util/topology/nccl_path.hpp"
 #include "util/validate/generators.hpp"
@@ -99,6 +100,9 @@ Report::Report(Team& threads, const Request& request, Setting setting)
         if (!options_.common.results_path.empty()) {
             results_.emplace(options_.common.results_path, setting_.run);
         }
+        if (options_.common.sink != nullptr) {
+            options_.common.sink->begin(setting_.run);
+        }
         if (!options_.json_path.empty()) {
             json_.emplace(options_, setting_.opening);
         }
@@ -123,9 +127,10 @@ void Report::add(TableRow row, const Load& load, const std::array<Checked, 2>& c
             curves_[sweep_name(request_.program, row)][row.bytes].add(figures.busbw_gbps);
         }
     }
-    const std::string path = options_.common.results_path.empty() ? "" : path_taken();
+    const bool is_stored = !options_.common.results_path.empty() || options_.common.sink != nullptr;
+    const std::string path = is_stored ? path_taken() : "";
     on_first_thread([&] {
-        if (results_) {
+        if (is_stored) {
             store(row, load, path);
         }
         if (json_) {
@@ -164,11 +169,11 @@ void Report::store(const TableRow& row, const Load& load, const std::string& pat
             stored.validation = *figures.wrong_elements == 0 ? Validation::pass : Validation::fail;
             stored.checked = options_.checks;
         }
-        results_->add({.benchmark = concat(request_.program.name, "_perf"),
-                       .type = word_of(row.type),
-                       .method = method_of(request_, row, in_place == 1, setting_.group_ranks),
-                       .path = path},
-                      stored);
+        const ResultInfo info{.benchmark = concat(request_.program.name, "_perf"),
+                              .type = word_of(row.type),
+                              .method = method_of(request_, row, in_place == 1, setting_.group_ranks),
+                              .path = path};
+        results_ ? results_->add(info, stored) : options_.common.sink->add(info, stored);
     }
 }
 

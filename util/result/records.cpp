@@ -194,8 +194,8 @@ Record result_record(const std::string& run_id, const ResultInfo& info, const Ro
     if (!info.test.empty()) {
         record["test"] = info.test;
     }
-    if (!info.members.empty()) {
-        record["ranks"] = info.members.size();
+    if (info.ranks > 0) {
+        record["ranks"] = info.ranks;
         record["nodes"] = info.nodes;
         record["members"] = rank_list(info.members);
     }

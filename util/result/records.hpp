@@ -41,8 +41,9 @@ struct ResultInfo {
     std::vector<std::string> remarks{};
     std::string test{};  // its id in a scenario
 
-    // If only some ranks of the launch took part: which, and on how many nodes.
+    // Where they are not the launch's: the processes that took part, and the ranks and nodes that they made.
     std::vector<int> members{};
+    std::uint64_t ranks = 0;
     std::uint64_t nodes = 0;
 
     std::string path{};  // the transports that NCCL has used so far

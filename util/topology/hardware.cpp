@@ -8,6 +8,7 @@
 
 #include "util/text.hpp"
 #include "util/topology/hwloc.hpp"
+#include "util/topology/launcher.hpp"
 
 namespace fabmark {
 namespace {
@@ -132,7 +133,8 @@ Hardware survey_hardware(Team& team, const std::vector<Placement>& placements) {
             std::vector<Placement> here;
             std::copy_if(placements.begin(), placements.end(), std::back_inserter(here),
                          [&](const Placement& placement) { return placement.host == host; });
-            Hardware found = survey_node(host, here);
+            // hwloc's variable for reading a saved copy of a machine.
+            Hardware found = survey_node(host, here, environment("HWLOC_FSROOT").value_or("") + "/sys");
             visit_fields(found, [&](auto& field) { own << in_stream(field) << ' '; });
         }
     });

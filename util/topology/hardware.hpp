@@ -61,7 +61,7 @@ struct Hardware {
 };
 
 // This node, and the surroundings of the given placements on it.
-Hardware survey_node(const std::string& host, const std::vector<Placement>& placements);
+Hardware survey_node(const std::string& host, const std::vector<Placement>& placements, const std::string& sysfs);
 
 // All nodes, on every rank. One rank on each node looks, since a scan of the PCI tree is slow.
 Hardware survey_hardware(Team& team, const std::vector<Placement>& placements);

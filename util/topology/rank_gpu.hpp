@@ -16,6 +16,10 @@ class RankGpu {
 
     Accelerator& get();
 
+    // Null unless open() has succeeded, and failure() then says why.
+    [[nodiscard]] const Accelerator* opened() const { return accelerator_.get(); }
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+
     // Null until get() has succeeded.
     [[nodiscard]] Accelerator* in_use() const { return in_use_ ? accelerator_.get() : nullptr; }
 

@@ -17,15 +17,11 @@
 #include "util/output.hpp"
 #include "util/topology/hardware.hpp"
 #include "util/topology/hwloc.hpp"
-#include "util/topology/launcher.hpp"
 
 namespace fabmark {
 namespace {
 
 namespace fs = std::filesystem;
-
-// hwloc's variable for reading a saved copy of a machine.
-fs::path sysfs() { return environment("HWLOC_FSROOT").value_or("") + "/sys"; }
 
 std::string text_in(const fs::path& path) {
     std::string line;
@@ -54,10 +50,7 @@ std::string address_of(hwloc_obj_t device) {
                   std::setw(2), +pci.dev, '.', +pci.func);
 }
 
-fs::path folder_of(hwloc_obj_t device) { return sysfs() / "bus/pci/devices" / address_of(device); }
-
-PcieLink pcie_of(hwloc_obj_t device) {
-    const fs::path folder = folder_of(device);
+PcieLink pcie_in(const fs::path& folder) {
     const PcieLink link{number_in(folder / "current_link_speed"), number_in(folder / "current_link_width"),
                         number_in(folder / "max_link_speed"), number_in(folder / "max_link_width")};
     // Virtual functions report widths of 0, 63 or 255.
@@ -82,7 +75,7 @@ struct Port {
 
 class NodeTree {
   public:
-    NodeTree() {
+    explicit NodeTree(fs::path sysfs) : sysfs_(std::move(sysfs)) {
         hwloc_topology_set_io_types_filter(topology_.get(), HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
         if (hwloc_topology_load(topology_.get()) != 0) {
             throw Error("hwloc cannot read this node's devices: ", system_error_text());
@@ -94,8 +87,7 @@ class NodeTree {
 
     [[nodiscard]] Node node(const std::string& host) const {
         Node node{host, info_of(hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0), "CPUModel"),
-                  info_of(hwloc_get_root_obj(topology_.get()), "OSRelease"),
-                  text_in(sysfs() / "module/nvidia/version")};
+                  info_of(hwloc_get_root_obj(topology_.get()), "OSRelease"), text_in(sysfs_ / "module/nvidia/version")};
         for (const Port& port : ports_) {
             node.nics.push_back(port.nic);
         }
@@ -116,13 +108,17 @@ class NodeTree {
         hwloc_obj_t gpu = hwloc_get_pcidev_by_busidstring(topology_.get(), placement.gpu_pci_address.c_str());
         if (gpu != nullptr) {
             near.gpu_numa = numa_of(cpus_near(gpu));
-            near.gpu_pcie = pcie_of(gpu);
+            near.gpu_pcie = pcie_in(folder_of(gpu));
         }
         add_nearest_nics(gpu, gpu != nullptr ? cpus_near(gpu) : cpus.get(), near);
         return near;
     }
 
   private:
+    [[nodiscard]] fs::path folder_of(hwloc_obj_t device) const {
+        return sysfs_ / "bus/pci/devices" / address_of(device);
+    }
+
     [[nodiscard]] hwloc_const_cpuset_t cpus_near(hwloc_obj_t device) const {
         return hwloc_get_non_io_ancestor_obj(topology_.get(), device)->cpuset;
     }
@@ -153,7 +149,7 @@ class NodeTree {
         }
         const auto add = [&](Nic nic, const std::string& net_name) {
             const fs::path driver = folder_of(device) / "driver";
-            const fs::path net = sysfs() / "class/net" / net_name;
+            const fs::path net = sysfs_ / "class/net" / net_name;
             const std::string chip = text_in(net / "phys_switch_id");
             std::error_code unbound;
             nic.driver = trim(
@@ -161,11 +157,11 @@ class NodeTree {
             nic.pci_address = address_of(device);
             nic.numa = numa_of(cpus_near(device));
             nic.cable = chip.empty() ? nic.name : concat(chip, '/', text_in(net / "phys_port_name"));
-            nic.pcie = pcie_of(device);
+            nic.pcie = pcie_in(folder_of(device));
             ports_.push_back({std::move(nic), device});
         };
         for (const std::string& name : rdma_names) {
-            const fs::path folder = sysfs() / "class/infiniband" / name;
+            const fs::path folder = sysfs_ / "class/infiniband" / name;
             const auto ports = entries_of(folder / "ports");
             for (const fs::path& port : ports) {
                 const std::string layer = text_in(port / "link_layer");
@@ -178,7 +174,7 @@ class NodeTree {
             }
         }
         for (const std::string& name : rdma_names.empty() ? net_names : std::vector<std::string>{}) {
-            const fs::path folder = sysfs() / "class/net" / name;
+            const fs::path folder = sysfs_ / "class/net" / name;
             add({.name = name,
                  .kind = "Ethernet",
                  .is_up = text_in(folder / "carrier") == "1",
@@ -213,14 +209,15 @@ class NodeTree {
         }
     }
 
+    fs::path sysfs_;
     Topology topology_ = new_topology();
     std::vector<Port> ports_;
 };
 
 }  // namespace
 
-Hardware survey_node(const std::string& host, const std::vector<Placement>& placements) {
-    const NodeTree tree;
+Hardware survey_node(const std::string& host, const std::vector<Placement>& placements, const std::string& sysfs) {
+    const NodeTree tree(sysfs);
     Hardware hardware{{tree.node(host)}, {}};
     for (const Placement& placement : placements) {
         hardware.ranks.push_back(tree.surroundings_of(placement));

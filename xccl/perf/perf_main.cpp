@@ -23,11 +23,11 @@ struct Objection {
     std::string message;
 };
 
-std::optional<Objection> read_request(Request& request) {
+std::optional<Objection> read_request(Request& request, bool has_options = false) {
     Options& options = request.options;
     Status status = Status::usage;
     try {
-        options = parse_options({request.words.begin() + 1, request.words.end()});
+        options = has_options ? options : parse_options({request.words.begin() + 1, request.words.end()});
         if (options.help || options.version) {
             return std::nullopt;
         }
@@ -169,6 +169,15 @@ int run(Request& request) {
 }
 
 }  // namespace
+
+bool run_in_job(mpi::World& world, Request& request, NcclLog& log) {
+    world.agree([&] {
+        if (const auto objection = read_request(request, true)) {
+            throw Error(objection->message);
+        }
+    });
+    return run_job(world, request, log) == Status::success;
+}
 
 int perf_main(const Program& program, const std::vector<std::string>& words) {
     Request request{program, std::filesystem::path(words[0]).filename(), words};

@@ -3,11 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "util/pattern/perf_programs.hpp"
+#include "mpi/runtime/world.hpp"
+#include "util/result/perf_report.hpp"
+#include "util/topology/nccl_log.hpp"
 
 namespace fabmark::perf {
 
 // The main of a *_perf program. `words` is its command line, with its name.
 int perf_main(const Program& program, const std::vector<std::string>& words);
+
+// The same program as one of many in a started job, with the options that `request` has. Collective. False after wrong
+// data, or too little bandwidth.
+bool run_in_job(mpi::World& world, Request& request, NcclLog& log);
 
 }  // namespace fabmark::perf
