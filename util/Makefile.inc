@@ -1,6 +1,30 @@
 noinst_LIBRARIES += libutil.a
 libutil_a_SOURCES = \
     util/error.hpp \
+    util/import/csv_reader.cpp \
+    util/import/csv_reader.hpp \
+    util/import/json_fields.cpp \
+    util/import/json_fields.hpp \
+    util/import/line_reader.cpp \
+    util/import/line_reader.hpp \
+    util/import/log_line.cpp \
+    util/import/log_line.hpp \
+    util/import/log_reader.cpp \
+    util/import/log_reader.hpp \
+    util/import/nccl_log.cpp \
+    util/import/nccl_log.hpp \
+    util/import/nccl_row.cpp \
+    util/import/nccl_row.hpp \
+    util/import/osu_log.cpp \
+    util/import/osu_log.hpp \
+    util/import/read_results.cpp \
+    util/import/read_results.hpp \
+    util/import/record_reader.cpp \
+    util/import/record_reader.hpp \
+    util/import/run_record.cpp \
+    util/import/run_record.hpp \
+    util/import/stored.cpp \
+    util/import/stored.hpp \
     util/limits.hpp \
     util/measure/activity.cpp \
     util/measure/activity.hpp \
@@ -67,6 +91,8 @@ libutil_a_SOURCES = \
     util/options/perf_variables.hpp \
     util/options/text_file.cpp \
     util/options/text_file.hpp \
+    util/options/toml_file.cpp \
+    util/options/toml_file.hpp \
     util/options/values.cpp \
     util/options/values.hpp \
     util/output.cpp \
@@ -114,6 +140,8 @@ libutil_a_SOURCES = \
     util/result/row_sink.hpp \
     util/result/settings.cpp \
     util/result/settings.hpp \
+    util/stats/ratio.cpp \
+    util/stats/ratio.hpp \
     util/stats/stats.cpp \
     util/stats/stats.hpp \
     util/text.cpp \

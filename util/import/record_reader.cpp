@@ -1,0 +1,238 @@
+#include "util/import/record_reader.hpp"
+
+#include <array>
+
+#include "util/error.hpp"
+#include "util/import/json_fields.hpp"
+#include "util/import/run_record.hpp"
+#include "util/result/records.hpp"
+
+namespace fabmark {
+namespace {
+
+double figure_of(const std::string& text, const char* name, double if_absent = 0) {
+    const auto figure = figure_in(text);
+    if (!figure && !text.empty()) {
+        throw Error(name, " must be a number that is not negative, and is ", quote(text));
+    }
+    return figure.value_or(if_absent);
+}
+
+// Data frames write 8.0 for 8 in a column that has gaps.
+std::string_view without_point(std::string_view text) {
+    return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
+}
+
+std::string checked_count(const std::string& text, const char* name) {
+    if (!count_in(without_point(text))) {
+        throw Error(name, " must be a whole number, and is ", text.empty() ? "missing" : quote(text));
+    }
+    return std::string(without_point(text));
+}
+
+Validation validation_of(const std::string& word) {
+    if (word == "pass" || word == "fail") {
+        return word == "pass" ? Validation::pass : Validation::fail;
+    }
+    if (!word.empty() && word != "off") {
+        throw Error("validation must be pass, fail or off, and is ", quote(word));
+    }
+    return Validation::off;
+}
+
+class JsonReader final : public LineReader {
+  public:
+    explicit JsonReader(const Input& input) : input_(input), records_(input) {}
+
+    void read(std::string_view line) override {
+        if (line.starts_with('#') || line.starts_with("```")) {
+            return;
+        }
+        // A job that shares the file writes on at the end of a torn line, and a crashed file system leaves zeros.
+        const std::size_t start = line.rfind(record_start);
+        const std::size_t zero = line.find('\0');
+        if ((start != std::string_view::npos && !trim(line.substr(0, start)).empty()) ||
+            zero != std::string_view::npos) {
+            leave_torn_record(trim(line.substr(0, std::min(start, zero))));
+            if (start == std::string_view::npos || line.find('\0', start) != std::string_view::npos) {
+                return;
+            }
+            line.remove_prefix(start);
+        }
+        Entry entry;
+        const JsonEnding ending = for_each_field(line, [&](auto pointer, auto value) { entry.take(pointer, value); });
+        if (ending == JsonEnding::cut_short) {
+            return leave_torn_record(trim(line));
+        }
+        // Later releases may add kinds of records, with names like those there are.
+        if (ending == JsonEnding::malformed || entry.record.empty() ||
+            entry.record.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos) {
+            refuse();
+        }
+        if (entry.record == "run") {
+            StoredRun run = read_run_record(line).value();
+            run.ending = Ending::cut_short;
+            records_.begin(std::move(run), entry);
+        } else if (!has_torn_record_ || records_.knows(entry.run)) {
+            records_.add(entry);
+        } else {
+            input_.warn("the start of this launch is torn, so the line is left out");
+        }
+    }
+
+  private:
+    static constexpr std::string_view record_start = "{\"record\":";
+
+    [[noreturn]] static void refuse() {
+        throw Error("this line is not one of Fabmark's records, which are JSON objects of one line each");
+    }
+
+    void leave_torn_record(std::string_view text) {
+        if (!text.starts_with(record_start) && !record_start.starts_with(text)) {
+            refuse();
+        }
+        // Only its line end may be missing.
+        if (text.find(record_start, 1) == std::string_view::npos &&
+            for_each_field(text, [](auto, auto) {}) == JsonEnding::whole) {
+            return read(text);
+        }
+        input_.warn("a torn line, as a killed job leaves one, is left out");
+        has_torn_record_ = true;
+    }
+
+    const Input& input_;
+    RecordReader records_;
+    bool has_torn_record_ = false;
+};
+
+}  // namespace
+
+void require_known_schema(std::string_view schema) {
+    const auto number = count_in(without_point(schema));
+    if (!number || *number < 1 || *number > results_schema) {
+        throw Error("the schema is ", schema.empty() ? "missing" : quote(schema), ", and this release reads up to ",
+                    results_schema, number > results_schema ? "; use a newer Fabmark" : "");
+    }
+}
+
+void Entry::take(std::string_view pointer, std::string_view value) {
+    using Field = std::pair<std::string_view, std::string Entry::*>;
+    static constexpr std::array fields{Field{"/record", &Entry::record},
+                                       Field{"/run", &Entry::run},
+                                       Field{"/benchmark", &Entry::benchmark},
+                                       Field{"/bytes", &Entry::bytes},
+                                       Field{"/type", &Entry::type},
+                                       Field{"/ranks", &Entry::ranks},
+                                       Field{"/nodes", &Entry::nodes},
+                                       Field{"/validation", &Entry::validation},
+                                       Field{"/path", &Entry::path},
+                                       Field{"/status", &Entry::status},
+                                       Field{"/message", &Entry::message},
+                                       Field{"/reason", &Entry::reason},
+                                       Field{"/latency_us/mean", &Entry::latency},
+                                       Field{"/latency_us/p99", &Entry::latency_p99},
+                                       Field{"/latency_us/slowest_rank", &Entry::slowest_rank},
+                                       Field{"/bandwidth_MBps/mean", &Entry::bandwidth},
+                                       Field{"/bandwidth_MBps/p99", &Entry::bandwidth_p99},
+                                       Field{"/busbw_GBps/mean", &Entry::busbw},
+                                       Field{"/overlap/pure_us", &Entry::pure},
+                                       Field{"/overlap/percent", &Entry::overlap}};
+    for (const auto& [name, member] : fields) {
+        if (name == pointer) {
+            this->*member = value;
+            return;
+        }
+    }
+    constexpr std::string_view in_method = "/method/";
+    if (pointer.starts_with(in_method)) {
+        method.emplace_back(pointer.substr(in_method.size()), value);
+    } else if (pointer.starts_with("/remarks/")) {
+        remarks.emplace_back(value);
+    }
+}
+
+void RecordReader::begin(StoredRun run, const Entry& entry) {
+    run.source = input_.place();
+    run.id = entry.run;
+    const Launch launch{input_.results.add_run(std::move(run)), checked_count(entry.ranks, "ranks"),
+                        checked_count(entry.nodes, "nodes")};
+    launches_.insert_or_assign(entry.run, launch);
+    launches_.insert_or_assign("", launch);
+}
+
+void RecordReader::add(const Entry& entry) {
+    if (entry.record != "result" && entry.record != "skip" && entry.record != "end") {
+        return;
+    }
+    const auto launch = launches_.find(entry.run);
+    if (launch == launches_.end()) {
+        throw Error("no run record comes before this line, so its ranks and set-up are unknown");
+    }
+    StoredRun& run = input_.results.runs[launch->second.index];
+    if (entry.record == "result") {
+        add_result(entry, launch->second);
+    } else if (entry.record == "skip") {
+        run.skips[entry.benchmark] = entry.reason;
+    } else {
+        run.ending = entry.status == "ok" ? Ending::ok : (entry.status == "fail" ? Ending::wrong_data : Ending::error);
+        run.message = entry.message;
+    }
+}
+
+std::size_t RecordReader::series_of(const Entry& entry, const Launch& launch) {
+    const std::string ranks = entry.ranks.empty() ? launch.ranks : checked_count(entry.ranks, "ranks");
+    const std::string nodes = entry.nodes.empty() ? launch.nodes : checked_count(entry.nodes, "nodes");
+    // A row that failed its check has no figures, but like every row of a bandwidth test it has a window.
+    bool is_rate = !entry.bandwidth.empty();
+    std::string key = entry.benchmark + '\0' + entry.type + '\0' + ranks + '\0' + nodes;
+    for (const auto& [name, value] : entry.method) {
+        key.append(1, '\0').append(name).append(1, '\0').append(value);
+        is_rate = is_rate || name == "window";
+    }
+    const auto [known, is_new] = series_.try_emplace(is_rate ? key + '/' : key);
+    if (is_new) {
+        Traits traits(entry.method.begin(), entry.method.end());
+        std::erase_if(traits, [](const auto& trait) { return trait.first == "shape" && trait.second == "none"; });
+        traits["type"] = entry.type;
+        traits["ranks"] = ranks;
+        traits["nodes"] = nodes;
+        known->second = input_.results.find_or_add({entry.benchmark, std::move(traits), is_rate});
+    }
+    return known->second;
+}
+
+void RecordReader::add_result(const Entry& entry, const Launch& launch) {
+    if (entry.benchmark.empty()) {
+        throw Error("the result names no benchmark");
+    }
+    Reading reading{launch.index, *count_in(checked_count(entry.bytes, "bytes")),
+                    validation_of(lower(entry.validation))};
+    const std::size_t index = series_of(entry, launch);
+    Series& series = input_.results.series[index];
+    if (reading.validation != Validation::fail) {
+        const bool overlaps = !entry.pure.empty();
+        const std::string& figure = series.is_rate ? entry.bandwidth : (overlaps ? entry.pure : entry.latency);
+        if (figure.empty()) {
+            throw Error("the result has no mean of ", series.is_rate ? "bandwidth_MBps" : "latency_us");
+        }
+        reading.figure = figure_of(figure, "the mean");
+        reading.p99 = overlaps ? 0 : figure_of(series.is_rate ? entry.bandwidth_p99 : entry.latency_p99, "p99");
+        reading.slowest_rank = overlaps || series.is_rate ? 0 : figure_of(entry.slowest_rank, "slowest_rank");
+        reading.busbw_gbps = figure_of(entry.busbw, "busbw_GBps");
+        reading.overlap_percent = figure_of(entry.overlap, "the overlap", -1);
+    }
+    constexpr std::size_t most_remarks = 3;
+    for (const std::string& remark : entry.remarks) {
+        if (series.remarks.size() < most_remarks) {
+            series.remarks.push_back(remark);
+        }
+    }
+    if (!entry.path.empty()) {
+        input_.results.runs[launch.index].setup[setup_names::path] = entry.path;
+    }
+    input_.results.add_reading(index, reading);
+}
+
+std::unique_ptr<LineReader> make_json_reader(const Input& input) { return std::make_unique<JsonReader>(input); }
+
+}  // namespace fabmark
