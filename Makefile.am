@@ -25,8 +25,10 @@ PROGRAM_NAMES =
 include util/Makefile.inc
 include mpi/Makefile.inc
 include xccl/Makefile.inc
+include c/fabmark/Makefile.inc
 include tests/Makefile.inc
 include tests/xccl/Makefile.inc
+include tests/command/Makefile.inc
 include bench/Makefile.inc
 
 pkglibexec_PROGRAMS += get_local_rank

@@ -22,10 +22,6 @@ Outcome on(int ranks, const std::string& command, const Words& environment = {})
 class EveryProgram : public ::testing::TestWithParam<std::tuple<int, const char*>> {};
 
 TEST_P(EveryProgram, InOneLaunch) {
-    // With its default algorithms, MPICH 4.0 really delivers wrong data in three persistent collectives.
-    const Words sound_algorithms{"MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM=tsp_ring",
-                                 "MPIR_CVAR_IGATHER_INTRA_ALGORITHM=tsp_tree",
-                                 "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM=tsp_tree"};
     const Words command{build_folder() / "tests/mpi_tests", "--gtest_brief=1",
                         concat("--gtest_filter=", std::get<1>(GetParam()), ".*")};
     const Outcome outcome = launch(std::get<0>(GetParam()), command, sound_algorithms);

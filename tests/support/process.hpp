@@ -10,6 +10,11 @@ namespace fabmark::testing {
 
 using Words = std::vector<std::string>;
 
+// With its default algorithms, MPICH 4.0 really delivers wrong data in three persistent collectives.
+inline const Words sound_algorithms{"MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM=tsp_ring",
+                                    "MPIR_CVAR_IGATHER_INTRA_ALGORITHM=tsp_tree",
+                                    "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM=tsp_tree"};
+
 struct Outcome {
     std::string command;
     int status;

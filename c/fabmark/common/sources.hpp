@@ -1,0 +1,25 @@
+#pragma once
+
+#include "c/fabmark/common/command.hpp"
+#include "util/import/stored.hpp"
+
+// The results and logs that compare, explain and report are given.
+namespace fabmark::command {
+
+constexpr const char* sources_help =
+    "A file holds results (JSON Lines or CSV) or a log of OMB or nccl-tests. A folder stands for all its\n"
+    "files, and FILE@LABEL for the launches with that label.";
+
+// --benchmark, for the commands that read logs.
+Option benchmark_option(std::string& name);
+
+// Reads the sources side by side, and prints the warnings about them.
+std::vector<Results> read_sources(const Words& sources, const std::string& benchmark);
+
+// "2 ranks on 1 node, MPI_CHAR, host buffers, window 64".
+std::string describe(const Traits& traits);
+
+// "1 launch", "3 launches".
+std::string launches_text(std::size_t count);
+
+}  // namespace fabmark::command

@@ -1,0 +1,194 @@
+#include "c/fabmark/compare/comparison.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "c/fabmark/common/curve.hpp"
+#include "c/fabmark/common/layout.hpp"
+#include "c/fabmark/common/sources.hpp"
+#include "c/fabmark/compare/matching.hpp"
+#include "util/text.hpp"
+
+namespace fabmark::command {
+namespace {
+
+// The chance that any interval of one comparison misses.
+constexpr double error_rate = 0.05;
+
+struct Matched {
+    const Series* series;
+    Curve before;
+    Curve after;
+    double step = 0;
+};
+
+Curve sound_curve(const Results& results, const Series& series, double& step) {
+    Readings readings;
+    for (const Reading& reading : series.readings) {
+        // An old log tells of wrong data only in its footer, and not in which rows.
+        if (!series.is_from_log || results.runs[reading.run].ending != Ending::wrong_data) {
+            readings.push_back(&reading);
+            step = step == 0 ? reading.step : std::min(step, std::max(reading.step, 1e-30));
+        }
+    }
+    return curve_of(std::move(readings));
+}
+
+std::string sizes_text(const Curve& curve) {
+    const std::string first = curve.empty() ? "none with a sound figure" : size_text(curve.begin()->first);
+    return curve.size() > 1 ? concat(first, " to ", size_text(curve.rbegin()->first)) : first;
+}
+
+// Keeps the sizes that both sides have.
+void keep_common_sizes(Matched& matched, Comparison& comparison) {
+    const std::string name = printable(matched.series->benchmark);
+    const std::string both = concat(sizes_text(matched.before), " and ", sizes_text(matched.after));
+    const std::size_t dropped =
+        std::erase_if(matched.before, [&](const auto& p) { return !matched.after.contains(p.first); }) +
+        std::erase_if(matched.after, [&](const auto& p) { return !matched.before.contains(p.first); });
+    if (matched.after.empty()) {
+        comparison.left_out.push_back(concat(name, ": the runs differ in size (", both, ')'));
+    } else if (dropped > 0) {
+        comparison.left_out.push_back(
+            concat(name, ": ", counted(dropped, "size"), " that only one side has (", both, ')'));
+    }
+}
+
+// The machine drifts between two sets of launches, which no interval can see. So a change must also clear the
+// tolerance.
+Change change_of(const stats::Ratio& ratio, bool is_rate, double tolerance) {
+    if (!ratio.interval) {
+        return Change::undecided;
+    }
+    const auto [low, high] = *ratio.interval;
+    const double bound = 1 + tolerance;
+    if (low > bound || high < 1 / bound) {
+        return (low > bound) == is_rate ? Change::faster : Change::slower;
+    }
+    return low >= 1 / bound && high <= bound ? Change::same : Change::undecided;
+}
+
+bool has_wrong_data(const Results& results, Comparison& comparison) {
+    std::set<std::size_t> runs;
+    for (const Series& series : results.series) {
+        for (const Reading& reading : series.readings) {
+            if (reading.validation == Validation::fail) {
+                runs.insert(reading.run);
+            }
+        }
+    }
+    bool found = false;
+    for (std::size_t i = 0; i < results.runs.size(); ++i) {
+        if (runs.contains(i) || results.runs[i].ending == Ending::wrong_data) {
+            comparison.cautions.push_back(results.runs[i].source +
+                                          ": this launch delivered WRONG DATA; those rows are left out.");
+            found = true;
+        }
+    }
+    return found;
+}
+
+void conclude(Comparison& comparison, double tolerance) {
+    std::size_t cases = 0;
+    std::size_t lone = 0;
+    std::size_t blind = 0;  // not even a doubling would have shown
+    for (const ComparedSeries& series : comparison.series) {
+        for (const ComparedCase& one : series.cases) {
+            ++cases;
+            lone += one.ratio.interval ? 0 : 1;
+            blind += one.change == Change::undecided &&
+                             (!one.ratio.interval || one.ratio.interval->high > 2 * one.ratio.value())
+                         ? 1
+                         : 0;
+        }
+    }
+    const auto& counts = comparison.counts;
+    comparison.status =
+        counts[0] > 0 ? status::fail : (cases == 0 || 2 * blind > cases ? status::unable : status::pass);
+    if (cases == 0) {
+        comparison.summary = "Nothing was compared: the two runs are unlike, so they do not compare directly.";
+        return;
+    }
+    comparison.summary = concat(counted(cases, "case"), ": ", counts[0], " slower, ", counts[1], " faster, ", counts[2],
+                                " same, ", counts[3], " undecided. ");
+    if (lone > 0) {
+        comparison.summary += concat(
+            lone == cases ? "With" : "For " + counted(lone, "case") + " with",
+            " one launch a side the noise between launches is unknown, so the ratios carry no verdict. Launches of an "
+            "unchanged system often differ by 10%, and on a shared machine by 2x: trust only a ratio far outside that. "
+            "Five launches a side (fabmark run --repeat 5) give intervals. ");
+    } else if (comparison.status == status::unable) {
+        comparison.summary += "The launches are too few or too noisy to show even a doubling; add more. ";
+    }
+    if (lone < cases) {
+        comparison.summary += concat("All intervals hold together with ", percent_text(1 - error_rate),
+                                     " confidence. Slower and faster lie wholly beyond ", 100 * tolerance,
+                                     "%, and same wholly within it.");
+    }
+    comparison.summary = trim(comparison.summary);
+}
+
+void drop_repeats(Words& lines) {
+    std::set<std::string> seen;
+    std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
+}
+
+}  // namespace
+
+const char* word_of(Change change) {
+    return std::array{"slower", "faster", "same", "undecided"}.at(static_cast<std::size_t>(change));
+}
+
+std::string interval_text(const stats::Ratio& ratio) {
+    if (!ratio.interval) {
+        return "-";
+    }
+    return '[' + fixed(ratio.interval->low, 3) + ", " +
+           (ratio.interval->high < 100 ? fixed(ratio.interval->high, 3) : ">100") + ']';
+}
+
+Comparison compare(const Results& before, const Results& after, double tolerance) {
+    Comparison comparison{};
+    compare_setups(before, after, comparison);
+    std::vector<Matched> all;
+    std::size_t cases = 0;
+    for (const auto& [earlier, later] : match_series(before, after, comparison)) {
+        if (later->count("group_ranks") == 1 || earlier->count("group_ranks") == 1) {
+            comparison.left_out.push_back(printable(later->benchmark) +
+                                          ": it ran on one rank, and communicated nothing");
+            continue;
+        }
+        Matched matched{later};
+        std::array<double, 2> steps{};
+        matched.before = sound_curve(before, *earlier, steps[0]);
+        matched.after = sound_curve(after, *later, steps[1]);
+        matched.step = std::max(steps[0], steps[1]);
+        keep_common_sizes(matched, comparison);
+        cases += matched.after.size();
+        if (!matched.after.empty()) {
+            all.push_back(std::move(matched));
+        }
+    }
+
+    stats::RatioEstimator estimator(error_rate / static_cast<double>(std::max(cases, 1UL)));  // Bonferroni
+    for (const Matched& matched : all) {
+        ComparedSeries compared{matched.series, {}};
+        for (const auto& [bytes, point] : matched.after) {
+            const auto ratio = estimator.estimate(matched.before.at(bytes).launches, point.launches, matched.step);
+            compared.cases.push_back({bytes, ratio, change_of(ratio, matched.series->is_rate, tolerance)});
+            ++comparison.counts.at(static_cast<std::size_t>(compared.cases.back().change));
+        }
+        comparison.series.push_back(std::move(compared));
+    }
+    conclude(comparison, tolerance);
+    has_wrong_data(before, comparison);
+    if (has_wrong_data(after, comparison)) {
+        comparison.status = status::fail;
+        comparison.summary = "The later side delivered wrong data. " + comparison.summary;
+    }
+    drop_repeats(comparison.left_out);
+    drop_repeats(comparison.cautions);
+    return comparison;
+}
+
+}  // namespace fabmark::command

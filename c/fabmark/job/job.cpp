@@ -1,0 +1,78 @@
+#include "c/fabmark/job/job.hpp"
+
+#include "util/error.hpp"
+#include "util/output.hpp"
+#include "util/process.hpp"
+#include "util/topology/launcher.hpp"
+
+namespace fabmark::command {
+namespace {
+
+#ifdef HAVE_NCCL
+constexpr bool build_has_nccl = true;
+#else
+constexpr bool build_has_nccl = false;
+#endif
+
+}  // namespace
+
+int job_main(const Words& words, const NcclParts* nccl) {
+    const std::map<std::string, int (*)(const Words&, const Toolbox&)> mains{
+        {"list", list_main}, {"info", info_main}, {"run", run_main}};
+    if (words.empty() || !mains.contains(words[0])) {
+        print_error("This is a part of the fabmark command; start that instead.\n");
+        return status::unable;
+    }
+    return run_guarded("fabmark " + words[0], [&] {
+        return mains.at(words[0])({words.begin() + 1, words.end()}, Toolbox(nccl));
+    });
+}
+
+void hand_over_to_nccl(const Toolbox& toolbox, const char* subcommand, const Words& words) {
+    if (build_has_nccl && toolbox.nccl == nullptr) {
+        Words command{own_binary("fabmark-job-nccl"), subcommand};
+        command.insert(command.end(), words.begin(), words.end());
+        replace_process(command);
+    }
+}
+
+int read_then_run(mpi::Startup& startup, const std::function<std::optional<int>()>& read,
+                  const std::function<int(mpi::World&, const mpi::Library&)>& body) {
+    std::string refusal;
+    try {
+        if (const auto status = read()) {
+            return *status;
+        }
+    } catch (const Error& error) {
+        if (!launch() || launch()->tasks == 1) {
+            throw;
+        }
+        refusal = error.what();
+    }
+    startup.failure_status = status::unable;
+    return mpi::run_with_mpi(startup, [&](const mpi::Library& library) {
+        mpi::World world(library);
+        world.agree([&] {
+            if (!refusal.empty()) {
+                throw Error(refusal);
+            }
+        });
+        return body(world, library);
+    });
+}
+
+RunInfo describe_launch(mpi::World& world, RankGpu& gpu, const Toolbox& toolbox, const std::string& label) {
+    RunInfo run{label, gather_placements(world, gpu.opened()), {}, {}};
+    if (toolbox.nccl != nullptr) {
+        run.versions = toolbox.nccl->versions;
+    }
+    run.versions["mpi"] = mpi::library_version();
+    if (gpu.opened() != nullptr) {
+        run.versions[std::string(accelerator_name())] = accelerator_versions();
+    }
+    run.notes = remarks_on_sharing(run.placements);
+    run.hardware = survey_hardware(world, run.placements);
+    return run;
+}
+
+}  // namespace fabmark::command

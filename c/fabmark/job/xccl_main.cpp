@@ -1,0 +1,13 @@
+#include "c/fabmark/job/job.hpp"
+#include "xccl/osu/catalogue.hpp"
+#include "xccl/perf/perf_main.hpp"
+#include "xccl/runtime/api.hpp"
+
+int main(int argc, char** argv) {
+    using namespace fabmark;
+    NcclLog* log = nullptr;
+    const command::NcclParts parts{
+        xccl::osu_catalogue(), xccl::library_versions(), [&] { log = &NcclLog::start(); },
+        [&](mpi::World& world, perf::Request request) { return perf::run_in_job(world, request, *log); }};
+    return command::job_main({argv + 1, argv + argc}, &parts);
+}

@@ -1,0 +1,60 @@
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+
+#include "c/fabmark/commands.hpp"
+#include "c/fabmark/common/sources.hpp"
+#include "c/fabmark/report/page.hpp"
+#include "util/error.hpp"
+#include "util/output.hpp"
+
+namespace fabmark::command {
+namespace {
+
+// `fabmark report -o a.jsonl b.jsonl` must not cost the user a.jsonl.
+void require_replaceable(const std::string& path) {
+    std::error_code absent;
+    std::string start;
+    if (std::filesystem::is_regular_file(path, absent)) {
+        std::ifstream(path) >> std::setw(16) >> start;
+    }
+    if (!start.empty() && !start.starts_with('<')) {
+        throw Error(quote(path), " exists and is not a web page; name another file with -o");
+    }
+}
+
+}  // namespace
+
+int report_main(const Words& words) {
+    Hints hints;
+    std::string benchmark;
+    std::string path = "report.html";
+    std::string title = "Fabmark report";
+    std::vector<Option> table = hint_options(hints);
+    table.insert(table.begin(),
+                 {{'o', "output", "PAGE", "The file to write (default report.html)", [&](Text v) { path = v; }},
+                  {0, "title", "TEXT", "The page's heading", [&](Text v) { title = printable(v); }}});
+    table.push_back(benchmark_option(benchmark));
+    const auto sources = parse_or_help(words, table,
+                                       concat("report FILE... [options]\n\nOne self-contained HTML page of curves, "
+                                              "verdicts and set-ups. Two files are also compared.\n",
+                                              sources_help));
+    if (!sources) {
+        return status::pass;
+    }
+    if (sources->empty()) {
+        throw Error("name a results file or a log");
+    }
+    require_replaceable(path);
+    const std::string page = report_page(read_sources(*sources, benchmark), hints, title);
+    std::ofstream file(path, std::ios::binary);
+    file << page;
+    file.close();
+    if (!file) {
+        throw Error("cannot write to ", quote(path), ": ", system_error_text());
+    }
+    print_error(concat("Wrote ", printable(path), '\n'));
+    return status::pass;
+}
+
+}  // namespace fabmark::command

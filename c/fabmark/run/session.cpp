@@ -1,0 +1,279 @@
+#include "c/fabmark/run/session.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "c/fabmark/common/layout.hpp"
+#include "c/fabmark/job/job.hpp"
+#include "util/error.hpp"
+#include "util/measure/activity.hpp"
+#include "util/measure/clock.hpp"
+#include "util/output.hpp"
+#include "util/result/results_file.hpp"
+#include "util/result/row_sink.hpp"
+
+namespace fabmark::command {
+namespace {
+
+// Rank 0's record of one test.
+class Recorder final : public RowSink {
+  public:
+    Recorder(const Test& test, const std::vector<int>& members, const RunInfo& launch, ResultsFile* file)
+        : outcome{test.wish.id.empty() ? test.name : concat(test.wish.id, ' ', test.name)},
+          test_(test),
+          members_(members),
+          launch_(launch),
+          file_(file) {}
+
+    void begin(const RunInfo& run) override {
+        std::set<std::string> hosts;
+        for (const Placement& placement : run.placements) {
+            hosts.insert(placement.host);
+        }
+        ranks_ = run.placements.size();
+        nodes_ = hosts.size();
+        is_alone = ranks_ == 1;
+        notes_ = run.notes;
+        std::erase_if(notes_, [&](const std::string& note) {
+            return std::count(launch_.notes.begin(), launch_.notes.end(), note) > 0;
+        });
+    }
+
+    void add(const ResultInfo& info, const Row& row) override {
+        // The rows of a *_perf program come in pairs, of which the first is out of place.
+        outcome.last = outcome.last && outcome.last->point.bytes() == row.point.bytes() ? outcome.last : row;
+        outcome.first = outcome.first.value_or(row);
+        if (row.validation == Validation::fail && outcome.reason.empty()) {
+            outcome.reason = "wrong data at " + size_text(row.point.bytes());
+        }
+        if (file_ != nullptr) {
+            store(info, row);
+        }
+        if (test_.wish.time_limit_s > 0 && seconds_since(start) > test_.wish.time_limit_s && outcome.reason.empty()) {
+            throw Error("it passed its time limit of ", test_.wish.time_limit_s, " s");
+        }
+    }
+
+    Outcome outcome;
+    std::string write_failure;
+    bool is_alone = false;
+    const Instant start = now();
+
+  private:
+    void store(ResultInfo info, const Row& row) {
+        info.test = test_.wish.id;
+        if (!test_.wish.environment.empty()) {
+            info.method["variables"] = test_.environment_text();
+        }
+        if (ranks_ != launch_.placements.size() || members_.size() != launch_.placements.size()) {
+            std::tie(info.members, info.ranks, info.nodes) = std::tie(members_, ranks_, nodes_);
+        }
+        info.remarks.insert(info.remarks.begin(), notes_.begin(), notes_.end());
+        notes_.clear();
+        try {
+            file_->add(info, row);
+        } catch (const Error& error) {
+            write_failure = error.what();
+            throw;
+        }
+    }
+
+    const Test& test_;
+    const std::vector<int>& members_;
+    const RunInfo& launch_;
+    ResultsFile* file_;
+    std::uint64_t ranks_ = 0;
+    std::uint64_t nodes_ = 0;
+    Words notes_;
+};
+
+// While it lives, standard output goes nowhere.
+class Silence {
+  public:
+    Silence() {
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(nowhere, STDOUT_FILENO);
+        close(nowhere);
+    }
+    Silence(const Silence&) = delete;
+    Silence& operator=(const Silence&) = delete;
+    ~Silence() {
+        dup2(saved_, STDOUT_FILENO);
+        close(saved_);
+    }
+
+  private:
+    int saved_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+};
+
+// The ranks that sit a test out must not spin beside those that run it. Their watchdog leaves a hang to those.
+void rest_until_all_are_back(const mpi::World& world) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI_Ibarrier(world.control_comm(), &request);
+    for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+        activity().note_progress();
+        usleep(5000);
+    }
+}
+
+class Runner {
+  public:
+    Runner(Session& session, mpi::World& world, const mpi::Library& library)
+        : session_(session), world_(world), library_(library) {
+        if (!session.common.results_path.empty()) {
+            launch_ = describe_launch(world, session.gpu, session.toolbox, session.common.label);
+            on_rank_0([&] { file_.emplace(session.common.results_path, launch_); });
+        }
+    }
+
+    Tally run() {
+        const Instant start = now();
+        const auto& tests = session_.part.tests;
+        std::vector<Outcome> outcomes;
+        Tally tally;
+        std::string trouble;
+        for (const Test& test : tests) {
+            on_rank_0([&] { print(trim_if_quiet(announcement(outcomes.size() + 1, tests.size(), test.title()))); });
+            const Outcome& outcome = outcomes.emplace_back(run_test(test));
+            ++tally.counts.at(
+                static_cast<std::size_t>(world_.max(world_.rank() == 0 ? static_cast<int>(outcome.kind) : 0)));
+            if (outcome.kind == Outcome::Kind::failed || outcome.kind == Outcome::Kind::stopped) {
+                trouble += concat(trouble.empty() ? "" : "; ", outcome.name, ": ", outcome.reason);
+            }
+        }
+        on_rank_0([&] {
+            if (file_) {
+                file_->end(tally.counts[1] > 0 ? "fail" : (trouble.empty() ? "ok" : "error"), trouble);
+            }
+            print(summary_text(outcomes) + tally.line(seconds_since(start)));
+        });
+        return tally;
+    }
+
+  private:
+    void on_rank_0(const std::function<void()>& step) {
+        world_.agree([&] { world_.rank() == 0 ? step() : void(); });
+    }
+
+    [[nodiscard]] std::string trim_if_quiet(const std::string& lines) const {
+        return session_.is_quiet ? concat(trim(lines), '\n') : lines;
+    }
+
+    // Only rank 0's outcome is complete.
+    Outcome run_test(const Test& test) {
+        const std::vector<int> members = members_for(world_.hosts(), test.wish.nodes, test.prepared.is_pair);
+        Recorder recorder(test, members, launch_, file_ ? &*file_ : nullptr);
+        Outcome& outcome = recorder.outcome;
+        activity().set_identity(concat("fabmark run: ", test.name, ": ", world_.name_of(world_.rank())));
+        if (!test.wish.obstacle.empty() || members.empty()) {
+            outcome.kind = Outcome::Kind::skipped;
+            outcome.reason = members.empty()
+                                 ? concat("it needs ", counted(test.wish.nodes, "node"), ", and the job has ",
+                                          std::set(world_.hosts().begin(), world_.hosts().end()).size())
+                                 : test.wish.obstacle;
+        } else if (world_.size() == 1 && !test.name.ends_with("_perf")) {
+            outcome.kind = Outcome::Kind::skipped;
+            outcome.reason = "it needs two ranks or more; add -n 2, or start fabmark under a launcher";
+        } else if (std::ssize(members) == world_.size()) {
+            run_on(world_, test, recorder);
+        } else {
+            run_on_some(members, test, recorder);
+        }
+        outcome.seconds = seconds_since(recorder.start);
+        on_rank_0([&] {
+            if (!recorder.write_failure.empty()) {
+                throw Error(recorder.write_failure);
+            }
+            if (outcome.kind == Outcome::Kind::skipped) {
+                print(session_.is_quiet ? "" : concat("# Skipped: ", outcome.reason, '\n'));
+                file_ ? file_->skip(test.name, outcome.reason) : void();
+            }
+        });
+        return outcome;
+    }
+
+    void run_on_some(const std::vector<int>& members, const Test& test, Recorder& recorder) {
+        const auto own = std::find(members.begin(), members.end(), world_.rank());
+        mpi::Library some = library_;
+        some.rank = static_cast<int>(own - members.begin());
+        some.size = static_cast<int>(members.size());
+        PMPI_Comm_split(world_.comm(), own == members.end() ? MPI_UNDEFINED : 0, some.rank, &some.comm);
+        if (own != members.end()) {
+            if (some.rank == 0 && !session_.is_quiet) {
+                print(concat("# On ", rank_list(members), " of the job's ", world_.size(),
+                             ", which the lines below number from 0.\n"));
+            }
+            {
+                mpi::World team(some);
+                run_on(team, test, recorder);
+            }
+            PMPI_Comm_free(&some.comm);
+        }
+        activity().set_phase("waiting for the ranks that run this test");
+        rest_until_all_are_back(world_);
+    }
+
+    void run_on(mpi::World& team, const Test& test, Recorder& recorder) {
+        Outcome& outcome = recorder.outcome;
+        CommonOptions common = session_.common;
+        common.sink = &recorder;
+        RankGpu no_gpu;
+        std::optional<Silence> silence;
+        if (session_.is_quiet && team.rank() == 0) {
+            silence.emplace();
+        }
+        try {
+            if (!test.prepared.run(team, test.prepared.needs_gpu ? session_.gpu : no_gpu, common)) {
+                outcome.kind = Outcome::Kind::failed;
+                outcome.reason =
+                    outcome.reason.empty() ? "less bandwidth than NCCL_TESTS_MIN_BW asks for" : outcome.reason;
+            } else if (recorder.is_alone) {
+                outcome.reason = "its data is right, but one rank communicates nothing";
+            }
+        } catch (const Error& error) {
+            if (!error.shared()) {
+                throw;
+            }
+            outcome.kind = outcome.first ? Outcome::Kind::stopped : Outcome::Kind::skipped;
+            outcome.reason = error.what();
+        }
+        activity().set_allowance_s(0);
+    }
+
+    Session& session_;
+    mpi::World& world_;
+    const mpi::Library& library_;
+    RunInfo launch_;
+    std::optional<ResultsFile> file_;
+};
+
+}  // namespace
+
+std::vector<int> members_for(const std::vector<std::string>& hosts, std::uint64_t nodes, bool is_pair) {
+    std::set<std::string> chosen;
+    std::vector<int> members;
+    for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+        if (nodes == 0 || chosen.size() < nodes || chosen.contains(hosts[rank])) {
+            chosen.insert(hosts[rank]);
+            members.push_back(static_cast<int>(rank));
+        }
+    }
+    if (chosen.size() < nodes) {
+        return {};
+    }
+    if (is_pair && members.size() > 2) {
+        const auto remote = std::find_if(members.begin(), members.end(),
+                                         [&](int rank) { return hosts[static_cast<std::size_t>(rank)] != hosts[0]; });
+        return {0, remote == members.end() ? members[1] : *remote};
+    }
+    return members;
+}
+
+Tally run_session(Session& session, mpi::World& world, const mpi::Library& library) {
+    return Runner(session, world, library).run();
+}
+
+}  // namespace fabmark::command
