@@ -11,6 +11,8 @@ AM_SILENT_RULES([yes])
 AC_ARG_VAR([CC], [accepted, as in OMB; Fabmark is all C++ and needs only CXX])
 AC_PROG_CXX([mpicxx mpic++ mpiCC CC g++ c++])
 AC_LANG([C++])
+dnl Automake's own default has a flag that ar warns about.
+AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S

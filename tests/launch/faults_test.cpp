@@ -104,6 +104,12 @@ TEST(Watchdog, LetsASlowJobThatMakesProgressRun) {
     }
 }
 
+TEST(Watchdog, LetsRanksWaitForOthersThatMakeProgress) {
+    const Outcome outcome = with_fault("kind=delay rank=0 seconds=0.1",
+                                       "osu_mbw_mr -p 1 -W 55 -i 1 -m 8:8 -x 0 --no-check --watchdog 1", 4);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST(Signals, SayWhereACrashHappened) {
     const Outcome outcome = with_fault("kind=crash rank=1 min_bytes=4", "osu_latency");
     EXPECT_NE(outcome.status, 0);

@@ -19,7 +19,7 @@ void Activity::set_identity(std::string_view identity) { store(identity_, identi
 
 void Activity::set_phase(std::string_view phase) {
     store(phase_, phase);
-    has_new_phase_ = true;
+    note_other_progress();
 }
 
 void Activity::note_device_memory(const std::byte* data, std::uint64_t bytes) {

@@ -29,7 +29,9 @@ class Activity {
     // As in "timing 8 bytes in host buffers". Counts as progress.
     void set_phase(std::string_view phase);
 
-    bool take_new_phase() { return has_new_phase_.exchange(false); }
+    // Work that is no step of the job, such as filling a buffer.
+    void note_other_progress() { has_other_progress_.store(true, std::memory_order_relaxed); }
+    bool take_other_progress() { return has_other_progress_.exchange(false); }
 
     // Cheap enough for a timed loop, because it takes no lock. Threads may lose each other's counts, which is harmless.
     void note_progress() { steps_.store(steps_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
@@ -75,7 +77,7 @@ class Activity {
     Text failure_line_{};
     std::array<Range, 16> device_ranges_{};  // the latest allocations
     std::size_t device_allocations_ = 0;
-    std::atomic<bool> has_new_phase_ = false;
+    std::atomic<bool> has_other_progress_ = false;
     std::atomic<std::uint64_t> meetings_ = 0;
     std::atomic<std::uint64_t> steps_ = 0;
     std::atomic<double> allowance_s_ = 0;

@@ -20,8 +20,12 @@ struct Datagram {
     std::uint64_t token;
     std::uint64_t rank;
     Position position;
-    std::uint64_t is_asleep;
+    std::uint32_t is_asleep;
+    std::uint32_t is_progressing;
 };
+
+// In place of a rank: a collector's reply that some rank is at work.
+constexpr std::uint64_t keep_waiting = ~0ULL;
 
 // "ranks 2-3 on node7, rank 9 on node8".
 std::string with_hosts(const std::vector<int>& ranks, const std::vector<std::string>& hosts) {
@@ -52,13 +56,11 @@ int listen_on_any_port(int socket, bool on_loopback) {
 
 int open_socket() { return socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0); }
 
-void send_to(const std::string& host, const std::string& port, const Datagram& datagram) {
+void send_to(int socket, const std::string& host, const std::string& port, const Datagram& datagram) {
     const addrinfo hints{.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
     addrinfo* found = nullptr;
     if (port != "0" && getaddrinfo(host.c_str(), port.c_str(), &hints, &found) == 0) {
-        const int sender = open_socket();
-        sendto(sender, &datagram, sizeof datagram, 0, found->ai_addr, found->ai_addrlen);
-        close(sender);
+        sendto(socket, &datagram, sizeof datagram, 0, found->ai_addr, found->ai_addrlen);
         freeaddrinfo(found);
     }
 }
@@ -98,13 +100,13 @@ RollCall::RollCall(Team& team)
       hosts_(team.hosts()),
       collectors_{0, team.size() - 1},
       precedence_(
-          static_cast<std::size_t>(std::find(collectors_.begin(), collectors_.end(), rank_) - collectors_.begin())) {
+          static_cast<std::size_t>(std::find(collectors_.begin(), collectors_.end(), rank_) - collectors_.begin())),
+      is_one_node_(std::count(hosts_.begin(), hosts_.end(), hosts_[0]) == team.size()) {
     // One sum tells all ranks the two ports and the token. A double holds 53 bits.
     std::array<double, 3> shared{};
     if (precedence_ < collectors_.size()) {
         socket_ = open_socket();
-        const bool is_one_node = std::count(hosts_.begin(), hosts_.end(), hosts_[0]) == team.size();
-        shared.at(precedence_) = listen_on_any_port(socket_, is_one_node);
+        shared.at(precedence_) = listen_on_any_port(socket_, is_one_node_);
         std::random_device random;
         shared[2] = static_cast<double>(std::uniform_int_distribution<std::uint64_t>(0, 1ULL << 51)(random));
         answers_.resize(shared.at(precedence_) == 0 ? 0 : hosts_.size());
@@ -116,29 +118,55 @@ RollCall::RollCall(Team& team)
 
 RollCall::~RollCall() { close(socket_); }
 
-void RollCall::take_part(const Answer& own, double seconds) {
+bool RollCall::take_part(const Answer& own, double seconds) {
+    if (socket_ < 0) {
+        socket_ = open_socket();
+        listen_on_any_port(socket_, is_one_node_);
+    }
     const auto rank = static_cast<std::size_t>(rank_);
+    const Datagram datagram{token_, rank, own.position, own.is_asleep ? 1U : 0U, own.is_progressing ? 1U : 0U};
     for (std::size_t i = 0; i < collectors_.size(); ++i) {
         const std::string& host = hosts_[static_cast<std::size_t>(collectors_.at(i))];
-        send_to(host == hosts_[rank] ? "127.0.0.1" : host, ports_.at(i),
-                {token_, rank, own.position, own.is_asleep ? 1U : 0U});
+        if (i != precedence_) {
+            send_to(socket_, host == hosts_[rank] ? "127.0.0.1" : host, ports_.at(i), datagram);
+        }
+    }
+    const bool others_progress = receive(seconds, own.is_progressing || heard_of_progress_);
+    if (own.is_progressing || heard_of_progress_) {
+        // A rank that has answered may yet be the one that stops.
+        forget_answers();
     }
     if (!answers_.empty()) {
         answers_[rank] = own;
     }
-    receive(seconds);
+    return others_progress;
 }
 
-// On a rank with no socket this only waits.
-void RollCall::receive(double seconds) {
+bool RollCall::receive(double seconds, bool tells_of_progress) {
     pollfd incoming{socket_, POLLIN, 0};
+    bool was_told = false;
+    // Only a rank's own word is passed on, or the collectors would keep each other waiting.
+    heard_of_progress_ = false;
     for (const Instant start = now(); seconds_since(start) < seconds;) {
         Datagram datagram{};
-        if (poll(&incoming, 1, 10) > 0 && recv(socket_, &datagram, sizeof datagram, 0) == sizeof datagram &&
-            datagram.token == token_ && datagram.rank < answers_.size()) {
+        sockaddr sender{};
+        socklen_t length = sizeof sender;
+        if (poll(&incoming, 1, 10) <= 0 ||
+            recvfrom(socket_, &datagram, sizeof datagram, 0, &sender, &length) != sizeof datagram ||
+            datagram.token != token_) {
+            continue;
+        }
+        was_told = was_told || datagram.rank == keep_waiting;
+        if (datagram.rank < answers_.size()) {
             answers_[datagram.rank] = {datagram.position, datagram.is_asleep != 0};
+            heard_of_progress_ = heard_of_progress_ || datagram.is_progressing != 0;
+            if (tells_of_progress) {
+                const Datagram reply{token_, keep_waiting};
+                sendto(socket_, &reply, sizeof reply, 0, &sender, length);
+            }
         }
     }
+    return was_told || heard_of_progress_;
 }
 
 void RollCall::forget_answers() { std::fill(answers_.begin(), answers_.end(), std::nullopt); }

@@ -120,7 +120,16 @@ Samples time_case(Team& team, Case& timed_case, const Schedule& schedule) {
     const auto lead_in = [&]() -> std::uint64_t { return !schedule.warmup && runner.pace_s() < 100e-6 ? 2 : 0; };
     const bool is_fixed = schedule.iterations || schedule.wants_tails;
     const std::uint64_t most = schedule.iterations.value_or(schedule.usual.timed);
-    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : std::max<std::uint64_t>(most / 10, 4), samples);
+    // A tenth of the count, unless that would take long. The first iterations show whether it would.
+    constexpr double longest_first_s = 0.2;
+    constexpr std::uint64_t fewest = 4;
+    const auto first = [&] {
+        return std::max(fewest, std::min(most / 10, static_cast<std::uint64_t>(longest_first_s / runner.pace_s())));
+    };
+    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : (schedule.warmup ? fewest : first()), samples);
+    if (!is_fixed && schedule.warmup) {
+        runner.run(0, first() - fewest, samples);
+    }
     while (samples.slowest_s.size() < most && !is_settled(samples.slowest_s)) {
         runner.run(lead_in(), std::min(samples.slowest_s.size(), most - samples.slowest_s.size()), samples);
     }

@@ -95,23 +95,27 @@ void Watchdog::watch(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     Stall stall;
     Position seen;
+    double apart_s = 0;     // since this rank last met the others
+    double job_idle_s = 0;  // since any rank was known to make progress
     while (!stop.stop_requested()) {
         RollCall* const roll_call = roll_call_;
-        if (roll_call != nullptr && stall.idle_s() > limit_s_ / 4) {
-            roll_call->take_part({seen, stall.is_asleep()}, tick_s);
+        bool others_progress = false;
+        if (roll_call != nullptr && apart_s > limit_s_ / 4) {
+            others_progress = roll_call->take_part({seen, stall.is_asleep(), stall.idle_s() <= tick_s}, tick_s);
         } else {
             never_notified.wait_for(lock, stop, std::chrono::duration<double>(tick_s), [] { return false; });
             if (roll_call != nullptr) {
                 roll_call->forget_answers();
             }
         }
-        const Position position = activity().position();
-        stall.tick(tick_s,
-                   std::exchange(seen, position) != position || activity().take_new_phase() || stop.stop_requested());
+        const Position before = std::exchange(seen, activity().position());
+        apart_s = seen.meetings == before.meetings ? apart_s + tick_s : 0;
+        stall.tick(tick_s, activity().take_other_progress() || seen != before || stop.stop_requested());
+        job_idle_s = others_progress ? 0 : std::min(job_idle_s + tick_s, stall.idle_s());
         const double deferral_s =
             roll_call == nullptr ? 0 : precedence_s * static_cast<double>(roll_call->precedence());
-        if (stall.idle_s() >= limit_s_ + activity().allowance_s() + deferral_s) {
-            trip(stall.idle_s());
+        if (job_idle_s >= limit_s_ + activity().allowance_s() + deferral_s) {
+            trip(job_idle_s);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "util/measure/activity.hpp"
 #include "util/validate/generators.hpp"
 
 // One binary serves every node of a cluster, so the vector unit is chosen when it loads.
@@ -50,6 +51,7 @@ FABMARK_WIDEST_VECTORS void generate_words(const Content& content, std::uint64_t
 }  // namespace
 
 void generate_chunk(const Content& content, std::uint64_t offset, std::span<std::byte> chunk) {
+    activity().note_other_progress();
     generate_words(content, offset, chunk.data(), chunk.size());
     const Gaps gaps = content.gaps;
     if (gaps.period != 0) {
