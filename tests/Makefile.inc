@@ -15,6 +15,7 @@ tests/%.o: override CXXFLAGS += -O0 -fPIC
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
     tests/support/errors.hpp \
+    tests/support/lone_team.hpp \
     tests/support/process.cpp \
     tests/support/process.hpp
 TEST_LIBS = tests/libsupport.a $(UTIL_LIBS) $(GTEST_LIBS)

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "tests/support/lone_team.hpp"
 #include "util/measure/loops.hpp"
 #include "util/result/osu_table.hpp"
 #include "util/result/remarks.hpp"
@@ -15,20 +16,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-class LoneTeam final : public Team {
-  public:
-    [[nodiscard]] int rank() const override { return 0; }
-    [[nodiscard]] int size() const override { return 1; }
-    [[nodiscard]] const std::vector<std::string>& hosts() const override { return hosts_; }
-    void barrier() override {}
-    void combine(std::span<double> /*values*/, Combine /*how*/) override {}
-    std::string broadcast(std::string text, int /*root*/) override { return text; }
-    std::vector<std::string> gather(const std::string& text) override { return {text}; }
-
-  private:
-    std::vector<std::string> hosts_{"near", "far"};
-};
+using testing::LoneTeam;
 
 class ScriptedCase final : public Case {
   public:

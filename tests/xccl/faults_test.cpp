@@ -78,7 +78,10 @@ TEST_F(Nccl, AnOperationThatNeverRanIsWrongInEveryElement) {
 
 TEST_F(Nccl, TheOsuProgramsCatchAFlippedBit) {
     for (const std::string name : {"allreduce -m 4K:4K", "latency -m 4K:4K", "comm -s init"}) {
-        const Outcome outcome = on_nodes(2, concat("osu_xccl_", name, " -i 1 -x 0"), fault("1 flip"));
+        const TempFolder folder;
+        const Outcome outcome =
+            on_nodes(2, concat("osu_xccl_", name, " -i 1 -x 0 --results ", folder.path("r")), fault("1 flip"));
+        EXPECT_THAT(read_file(folder.path("r")), HasSubstr(R"("status":"fail")"));
         EXPECT_EQ(outcome.status, 1) << outcome;
         EXPECT_THAT(outcome.errors(), ElementsAre(ContainsRegex("wrong result .*rank 1 .* offset 409[25]"))) << outcome;
     }

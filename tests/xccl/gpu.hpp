@@ -29,8 +29,10 @@ class Nccl : public ::testing::Test {
         return accelerator_count() >= gpus || xccl::library_version() >= xccl::features::shared_gpus.version;
     }
 
-    static Outcome in_one_process(const std::string& command) {
-        return run(words_of(command), {"NCCL_MULTI_RANK_GPU_ENABLE=1", "NCCL_MAX_CTAS=4", "NCCL_SOCKET_IFNAME=lo"});
+    static Outcome in_one_process(const std::string& command, Words environment = {}) {
+        environment.insert(environment.end(),
+                           {"NCCL_MULTI_RANK_GPU_ENABLE=1", "NCCL_MAX_CTAS=4", "NCCL_SOCKET_IFNAME=lo"});
+        return run(words_of(command), environment);
     }
 };
 

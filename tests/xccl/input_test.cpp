@@ -13,8 +13,12 @@ namespace {
 using fabmark::testing::error_of;
 using fabmark::testing::TempFolder;
 using fabmark::testing::words_of;
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Ge;
 using ::testing::HasSubstr;
+using ::testing::SizeIs;
 
 Options parse(const std::string& line) { return parse_options(words_of(line)); }
 
@@ -134,7 +138,21 @@ TEST(PerfMatrix, ReadsAlikeHoweverItWasSaved) {
     EXPECT_THAT(error_of([] { parse_matrix("1 2\n\n3\n", "m"); }), HasSubstr("'m', line 3: this row has 1 number"));
     EXPECT_THAT(error_of([] { parse_matrix("1 2\n3 -4\n", "m"); }), HasSubstr("line 2"));
     EXPECT_THAT(error_of([] { parse_matrix("1,024 2,048\n3,072 4,096\n", "m"); }), HasSubstr("square"));
-    EXPECT_THAT(error_of([] { parse_matrix("", "m"); }), HasSubstr("0 rows"));
+    EXPECT_THAT(error_of([] { parse_matrix("", "m"); }), HasSubstr("no line with numbers"));
+    EXPECT_THAT(error_of([] { parse_matrix("0 65.536\n0 0", "m"); }), HasSubstr("line 1: '65.536' is not a whole"));
+}
+
+TEST(PerfMatrix, OfAnyTextIsSquareOrRefused) {
+    std::mt19937 random(7);
+    const std::string letters = "0011 \n\n,;#.e-\"";
+    for (int i = 0; i < 5000; ++i) {
+        std::string text(random() % 12, ' ');
+        std::generate(text.begin(), text.end(), [&] { return letters[random() % letters.size()]; });
+        error_of([&] {
+            const Matrix matrix = parse_matrix(text, "m");
+            EXPECT_THAT(matrix, Each(AllOf(SizeIs(matrix.size()), Each(Ge(0))))) << text;
+        });
+    }
 }
 
 TEST(PerfMatrix, MustFitTheJobAndTheSize) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/errors.hpp"
+#include "tests/support/lone_team.hpp"
 #include "util/measure/perf_figures.hpp"
 #include "util/measure/thread_team.hpp"
 #include "util/result/perf_report.hpp"
@@ -15,6 +16,7 @@ namespace fabmark::perf {
 namespace {
 
 using fabmark::testing::error_of;
+using fabmark::testing::LoneTeam;
 using fabmark::testing::read_file;
 using fabmark::testing::TempFolder;
 using fabmark::testing::words_of;
@@ -24,23 +26,9 @@ using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-class Alone final : public Team {
-  public:
-    [[nodiscard]] int rank() const override { return 0; }
-    [[nodiscard]] int size() const override { return 1; }
-    [[nodiscard]] const std::vector<std::string>& hosts() const override { return hosts_; }
-    void barrier() override {}
-    void combine(std::span<double> /*values*/, Combine /*how*/) override {}
-    std::string broadcast(std::string text, int /*root*/) override { return text; }
-    std::vector<std::string> gather(const std::string& text) override { return {text}; }
-
-  private:
-    std::vector<std::string> hosts_{"node1.cluster"};
-};
-
 // Two teams of threads, one in each of two "processes" that are threads too.
 TEST(ThreadTeams, RankByProcessAndThenByThread) {
-    Alone alone;
+    LoneTeam alone({"node1.cluster"});
     ThreadTeam::run(alone, 2, [](ThreadTeam& processes) {
         const std::string failure = error_of([&] {
             ThreadTeam::run(processes, 3, [&](ThreadTeam& team) {
@@ -73,7 +61,7 @@ struct Scene {
         const Setting setting{{request.words, request.called_as, 22809, 22803, {device, device}}, {}, 2, [] {
                                   return std::set<std::string>{"sockets", "shared memory"};
                               }};
-        Alone alone;
+        LoneTeam alone({"node1.cluster"});
         ::testing::internal::CaptureStdout();
         ThreadTeam::run(alone, 2, [&](ThreadTeam& team) { play_on(team, request, setting); });
         return ::testing::internal::GetCapturedStdout();

@@ -10,6 +10,7 @@ using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
+using ::testing::Value;
 
 // Three sizes, for NCCL's three protocols; none divides evenly.
 const std::string quick = " -b 1000 -e 3M -f 53 -n 1 -w 0";
@@ -91,7 +92,11 @@ TEST_P(OneProcess, PassesItsChecks) {
         GTEST_SKIP() << "one process cannot hold 4 ranks here";
     }
     const Outcome outcome = in_one_process(GetParam() + quick);
-    if (outcome.err.find("cannot run") != std::string::npos) {
+    // Multimem needs an NVLink switch, the network kernels an RDMA NIC, and all kernels the NCCL that they were built
+    // with.
+    if (Value(
+            outcome.err,
+            ContainsRegex("-D [34] cannot run on these|needs NCCL 2|rebuild Fabmark|symmetric memory|reaches only"))) {
         GTEST_SKIP() << outcome.err;
     }
     expect_clean_table(outcome, 3);
@@ -107,6 +112,18 @@ INSTANTIATE_TEST_SUITE_P(Groups, OneProcess,
                                            "all_reduce_perf -g 2 -R 2 -D 3", "all_reduce_perf -g 2 -R 2 -D 4",
                                            "alltoall_perf -g 3 -R 2 -D 1", "alltoall_perf -g 2 -R 2 -D 2 -G 2",
                                            "alltoall_perf -g 2 -R 2 -D 3", "alltoall_perf -g 2 -R 2 -D 4"));
+
+TEST_F(Nccl, ThePathInsideANodeIsNamed) {
+    if (!can_hold(2)) {
+        GTEST_SKIP() << "one process cannot hold 2 ranks here";
+    }
+    const std::string command = "all_reduce_perf -g 2 -b 1M -e 1M";
+    EXPECT_THAT(in_one_process(command).out, ContainsRegex("# Path: (NVLink or P2P|shared memory)\\."));
+    // Two ranks on one GPU stay on P2P whatever they are told.
+    if (accelerator_count() > 1) {
+        EXPECT_THAT(in_one_process(command, {"NCCL_P2P_DISABLE=1"}).out, HasSubstr("# Path: shared memory."));
+    }
+}
 
 TEST_F(Nccl, OneRankRunsAloneAndSaysThatNothingWasCommunicated) {
     const Outcome outcome = run(words_of("all_gather_perf -b 0 -e 1M -f 512 -M 1"));

@@ -74,7 +74,7 @@ Variables read_variables(const std::function<const char*(const char*)>& lookup, 
     }
 
     Traffic& traffic = variables.traffic;
-    double scale = 1;
+    std::optional<double> scale;
     read("NCCL_TESTS_ALLTOALLV_SPREAD",
          [&](Text text) { traffic.spread = std::clamp(parse_real(text, -any_real, any_real), 0.0, 1.0); });
     read("NCCL_TESTS_ALLTOALLV_PRINT_SUMMARY",
@@ -85,9 +85,9 @@ Variables read_variables(const std::function<const char*(const char*)>& lookup, 
         read(name, [&](Text path) { traffic.matrix_path = path; });
     }
     if (!traffic.matrix_path.empty()) {
-        traffic.matrix = parse_matrix(read_text_file(traffic.matrix_path), traffic.matrix_path);
+        traffic.matrix = parse_matrix(read_text_file(traffic.matrix_path), traffic.matrix_path, scale.has_value());
         for (std::vector<double>& row : traffic.matrix) {
-            std::transform(row.begin(), row.end(), row.begin(), [&](double cell) { return cell * scale; });
+            std::transform(row.begin(), row.end(), row.begin(), [&](double cell) { return cell * scale.value_or(1); });
         }
     }
     return variables;

@@ -98,9 +98,14 @@ class CommRun {
     void run() {
         begin(options_.steps.empty() ? choose_all_steps() : std::vector<std::string>{});
         Lifecycle lifecycle(world_, gpu_, settings_);
-        for (const Life life :
-             {&Lifecycle::orderly, &Lifecycle::aborted, &Lifecycle::scalable, &Lifecycle::recovered}) {
-            measure(lifecycle, life);
+        try {
+            for (const Life life :
+                 {&Lifecycle::orderly, &Lifecycle::aborted, &Lifecycle::scalable, &Lifecycle::recovered}) {
+                measure(lifecycle, life);
+            }
+        } catch (const WrongResult& wrong) {
+            on_rank_0([&] { file_ ? file_->end("fail", wrong.what()) : void(); });
+            throw;
         }
         on_rank_0([&] { file_ ? file_->end("ok") : void(); });
     }

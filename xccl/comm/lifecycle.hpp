@@ -14,6 +14,12 @@
 
 namespace fabmark::xccl {
 
+// Thrown on all ranks.
+class WrongResult : public Error {
+  public:
+    explicit WrongResult(const Error& error) : Error(error) {}
+};
+
 // The lives that a communicator can have, with each step timed. All calls are collective. Every communicator that
 // comes of a step must pass a checked all-reduce.
 class Lifecycle {
