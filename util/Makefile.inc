@@ -146,6 +146,8 @@ libutil_a_SOURCES = \
     util/stats/stats.hpp \
     util/text.cpp \
     util/text.hpp \
+    util/topology/core_distance.cpp \
+    util/topology/core_distance.hpp \
     util/topology/hardware.cpp \
     util/topology/hardware.hpp \
     util/topology/hwloc.hpp \

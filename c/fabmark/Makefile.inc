@@ -37,6 +37,9 @@ libcommand_a_SOURCES = \
     c/fabmark/report/page.hpp \
     c/fabmark/report/report_main.cpp
 
+# None of this is timed, and it builds a third sooner.
+c/fabmark/%.o util/options/toml_file.o: override CXXFLAGS += -O1
+
 EMBEDDED = c/fabmark/explain/references.toml c/fabmark/report/page.css
 nodist_libcommand_a_SOURCES = c/fabmark/embedded.cpp
 EXTRA_DIST += $(EMBEDDED)

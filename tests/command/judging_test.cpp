@@ -87,6 +87,18 @@ TEST(Compare, LessBandwidthIsSlowerAndRoundingIsNoChange) {
     expect_answer(fabmark_on("compare", {logs("0.11"), logs("0.10")}), 0, {"0 slower"});
 }
 
+TEST(Compare, AChangeMustExceedThatOfTheMachineItself) {
+    const auto launches = [](double latency_us, int probe_ns, const char* cores = "0") {
+        const std::string launch = latency_launch(
+            {latency_us}, concat(R"(,"core_to_core_ns":)", probe_ns, R"(,"placement":[{"cores":")", cores, "\"}]"));
+        return launch + launch;
+    };
+    expect_answer(fabmark_on("compare", {launches(1, 30), launches(3, 120)}), 0,
+                  {"1 undecided", "took 30 ns", "now takes 120 ns"});
+    expect_answer(fabmark_on("compare", {launches(1, 30), launches(6, 120)}), 1, {"1 slower"});
+    expect_answer(fabmark_on("compare", {launches(1, 30), launches(3, 120, "8")}), 1, {"1 slower", "cores 0 8"});
+}
+
 TEST(Compare, OneLaunchASideGivesRatiosAndNoVerdict) {
     expect_answer(fabmark_on("compare", {latency_launch({1}), latency_launch({3})}), 2,
                   {"3.000 - undecided", "one launch a side", "--repeat 5"});

@@ -151,7 +151,7 @@ std::string OsuLog::name_benchmark() const {
                                                         : (is_rate() ? "unnamed_bandwidth" : "unnamed_latency");
         return told.starts_with("osu_") ? told : guess;
     }
-    const std::string name = program_of_title(table_.title, table_.has_topology);
+    std::string name = program_of_title(table_.title, table_.has_topology);
     if (name == "osu_bw" && (told.starts_with("osu_bw_fan_") || contains(table_.header, "Latency"))) {
         return told.starts_with("osu_bw_fan_") ? told : "osu_bw_fan_in_or_out";
     }

@@ -34,6 +34,7 @@ void take(const std::vector<std::string>& keys, const std::string& value, RunFie
     if (keys.size() == 1) {
         fields.schema = top == "schema" ? value : fields.schema;
         run.label = top == "label" ? value : run.label;
+        run.core_to_core_ns = top == "core_to_core_ns" ? figure_in(value).value_or(0) : run.core_to_core_ns;
         run.time = top == "time" ? value : run.time;
     } else if (top == "notes" || top == "warnings") {
         (top == "notes" ? run.notes : run.warnings).push_back(value);

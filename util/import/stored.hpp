@@ -31,6 +31,7 @@ struct StoredRun {
     double link_gbps = 0;           // the line rate of a node's fastest links
     std::uint64_t links = 0;        // how many of them a node has; from a log, how many NCCL used
     std::uint64_t group_nodes = 0;  // of a split job's first group, where the log tells
+    double core_to_core_ns = 0;
 
     [[nodiscard]] std::string setup_value(const std::string& name) const;
 };

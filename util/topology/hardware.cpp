@@ -7,6 +7,7 @@
 #include <set>
 
 #include "util/text.hpp"
+#include "util/topology/core_distance.hpp"
 #include "util/topology/hwloc.hpp"
 #include "util/topology/launcher.hpp"
 
@@ -139,7 +140,7 @@ Hardware survey_hardware(Team& team, const std::vector<Placement>& placements) {
         }
     });
 
-    Hardware all;
+    Hardware all{.core_to_core_ns = core_to_core_ns(team)};
     std::map<std::string, std::vector<Surroundings>> unclaimed;
     for (const std::string& text : team.gather(own.str())) {
         if (!text.empty()) {

@@ -58,6 +58,7 @@ struct Surroundings {
 struct Hardware {
     std::vector<Node> nodes;
     std::vector<Surroundings> ranks;  // one for each placement
+    double core_to_core_ns = 0;
 };
 
 // This node, and the surroundings of the given placements on it.

@@ -32,6 +32,14 @@ std::string text_in(const fs::path& path) {
 // As in "200 Gb/sec (4X HDR)" and "32.0 GT/s PCIe". A rate that is not known reads -1.
 double number_in(const fs::path& path) { return std::max(std::strtod(text_in(path).c_str(), nullptr), 0.0); }
 
+// Up to QDR, InfiniBand's rate counts ten bits for a byte.
+double data_gbps(const fs::path& rate, const std::string& layer) {
+    const std::string text = text_in(rate);
+    const bool is_old =
+        text.ends_with("X)") || text.ends_with(" SDR)") || text.ends_with(" DDR)") || text.ends_with(" QDR)");
+    return number_in(rate) * (layer == "InfiniBand" && is_old ? 0.8 : 1);
+}
+
 std::vector<fs::path> entries_of(const fs::path& folder) {
     std::error_code none_there;
     std::vector<fs::path> entries(fs::directory_iterator(folder, none_there), fs::directory_iterator{});
@@ -168,7 +176,7 @@ class NodeTree {
                 add({.name = ports.size() == 1 ? name : concat(name, ':', port.filename().string()),
                      .kind = layer == "InfiniBand" ? layer : (layer == "Ethernet" ? "RoCE" : "RDMA"),
                      .is_up = text_in(port / "state").ends_with("ACTIVE"),
-                     .gbps = number_in(port / "rate"),
+                     .gbps = data_gbps(port / "rate", layer),
                      .firmware = text_in(folder / "fw_ver")},
                     ports.size() == 1 && net_names.size() == 1 ? net_names[0] : "");
             }

@@ -7,6 +7,7 @@
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/common/sources.hpp"
 #include "c/fabmark/compare/matching.hpp"
+#include "util/stats/stats.hpp"
 #include "util/text.hpp"
 
 namespace fabmark::command {
@@ -55,17 +56,52 @@ void keep_common_sizes(Matched& matched, Comparison& comparison) {
 }
 
 // The machine drifts between two sets of launches, which no interval can see. So a change must also clear the
-// tolerance.
-Change change_of(const stats::Ratio& ratio, bool is_rate, double tolerance) {
+// tolerance, and `drift`: the factor by which the machine itself is known to have slowed.
+Change change_of(const stats::Ratio& ratio, bool is_rate, double tolerance, double drift) {
     if (!ratio.interval) {
         return Change::undecided;
     }
-    const auto [low, high] = *ratio.interval;
+    // Of the time that the work takes.
+    const double low = is_rate ? 1 / ratio.interval->high : ratio.interval->low;
+    const double high = is_rate ? 1 / ratio.interval->low : ratio.interval->high;
     const double bound = 1 + tolerance;
-    if (low > bound || high < 1 / bound) {
-        return (low > bound) == is_rate ? Change::faster : Change::slower;
+    if (low > bound * std::max(drift, 1.0)) {
+        return Change::slower;
+    }
+    if (high < std::min(drift, 1.0) / bound) {
+        return Change::faster;
     }
     return low >= 1 / bound && high <= bound ? Change::same : Change::undecided;
+}
+
+// 0 if no launch has recorded it.
+double core_to_core_ns(const Results& results) {
+    std::vector<double> times;
+    for (const StoredRun& run : results.runs) {
+        if (run.core_to_core_ns > 0) {
+            times.push_back(run.core_to_core_ns);
+        }
+    }
+    return times.empty() ? 0 : stats::median(times);
+}
+
+// Other cores or hosts are a change that the user has made, and wants judged.
+double drift_within_node(const Results& before, const Results& after, Comparison& comparison) {
+    const double earlier = core_to_core_ns(before);
+    const double later = core_to_core_ns(after);
+    const bool has_moved = std::any_of(
+        comparison.differences.begin(), comparison.differences.end(),
+        [](const SetupDifference& d) { return d.name == setup_names::cores || d.name == setup_names::hosts; });
+    // The time varies by a quarter between cores that are equally far apart.
+    constexpr double notable = 1.5;
+    if (earlier == 0 || later == 0 || has_moved || std::max(earlier, later) < notable * std::min(earlier, later)) {
+        return 1;
+    }
+    comparison.cautions.push_back(
+        concat("The machine itself has changed: a cache line took ", fixed(earlier, 0),
+               " ns between two ranks' cores, and now takes ", fixed(later, 0),
+               " ns, as when a hypervisor moves them. Within one node, a change must exceed that factor to count."));
+    return later / earlier;
 }
 
 bool has_wrong_data(const Results& results, Comparison& comparison) {
@@ -171,11 +207,13 @@ Comparison compare(const Results& before, const Results& after, double tolerance
     }
 
     stats::RatioEstimator estimator(error_rate / static_cast<double>(std::max(cases, 1UL)));  // Bonferroni
+    const double node_drift = drift_within_node(before, after, comparison);
     for (const Matched& matched : all) {
+        const double drift = matched.series->count("nodes") == 1 && !matched.series->is_nccl() ? node_drift : 1;
         ComparedSeries compared{matched.series, {}};
         for (const auto& [bytes, point] : matched.after) {
             const auto ratio = estimator.estimate(matched.before.at(bytes).launches, point.launches, matched.step);
-            compared.cases.push_back({bytes, ratio, change_of(ratio, matched.series->is_rate, tolerance)});
+            compared.cases.push_back({bytes, ratio, change_of(ratio, matched.series->is_rate, tolerance, drift)});
             ++comparison.counts.at(static_cast<std::size_t>(compared.cases.back().change));
         }
         comparison.series.push_back(std::move(compared));

@@ -71,28 +71,46 @@ Html verdicts(const std::vector<Explanation>& explanations, const Cards& cards) 
                                                             bullets(first_of({reasons.begin(), reasons.end()}))));
 }
 
-Html changes(const Comparison& comparison, const std::vector<Results>& sources, const Cards& cards) {
-    std::vector<std::pair<const Series*, const ComparedCase*>> changed;
+// The sizes of one test that have changed in one direction.
+struct Changed {
+    const Series* series;
+    const ComparedCase* largest;
+    std::size_t sizes = 0;
+};
+
+double weight_of(const ComparedCase* one) { return std::max(one->ratio.value(), 1 / one->ratio.value()); }
+
+// The slower ones first, and then by weight.
+std::vector<Changed> changed_tests(const Comparison& comparison) {
+    std::vector<Changed> all;
     for (const ComparedSeries& compared : comparison.series) {
+        std::map<Change, Changed> by_direction;
         for (const ComparedCase& one : compared.cases) {
             if (one.change == Change::slower || one.change == Change::faster) {
-                changed.emplace_back(compared.series, &one);
+                Changed& changed = by_direction.try_emplace(one.change, Changed{compared.series, &one}).first->second;
+                changed.largest = weight_of(&one) > weight_of(changed.largest) ? &one : changed.largest;
+                ++changed.sizes;
             }
         }
+        for (const auto& entry : by_direction) {
+            all.push_back(entry.second);
+        }
     }
-    const auto weight = [](const ComparedCase* c) {
-        return std::pair(c->change == Change::slower, std::max(c->ratio.value(), 1 / c->ratio.value()));
-    };
-    std::stable_sort(changed.begin(), changed.end(),
-                     [&](const auto& a, const auto& b) { return weight(a.second) > weight(b.second); });
-    constexpr std::size_t shown = 10;
-    std::vector<std::vector<Html>> rows{{"Change", "Test", "Size", "Before", "After", "After/before", "Interval"}};
-    for (std::size_t i = 0; i < std::min(changed.size(), shown); ++i) {
-        const auto& [series, one] = changed[i];
+    const auto order = [](const Changed& c) { return std::pair(c.largest->change, -weight_of(c.largest)); };
+    std::stable_sort(all.begin(), all.end(), [&](const Changed& a, const Changed& b) { return order(a) < order(b); });
+    return all;
+}
+
+Html changes(const Comparison& comparison, const std::vector<Results>& sources, const Cards& cards) {
+    const std::vector<Changed> changed = changed_tests(comparison);
+    std::vector<std::vector<Html>> rows{
+        {"Change", "Test", "Sizes", "Most at", "Before", "After", "After/before", "Interval"}};
+    for (std::size_t i = 0; i < std::min(changed.size(), most_listed); ++i) {
+        const auto& [series, one, sizes] = changed[i];
         rows.push_back(
             {element(concat("span class='badge ", word_of(one->change), '\''), word_of(one->change)),
              link_to(cards, printable(series->benchmark)) + " " + element("span class=quiet", describe(series->traits)),
-             size_text(one->bytes), concat(fixed(one->ratio.before), ' ', series->unit()),
+             concat(sizes), size_text(one->bytes), concat(fixed(one->ratio.before), ' ', series->unit()),
              concat(fixed(one->ratio.after), ' ', series->unit()), fixed(one->ratio.value(), 3),
              interval_text(one->ratio)});
     }
@@ -103,9 +121,9 @@ Html changes(const Comparison& comparison, const std::vector<Results>& sources, 
     return element("p", Html("From ") + element("b", shortened(sources[0].name)) + " to " +
                             element("b", shortened(sources[1].name)) + ". " + comparison.summary) +
            (changed.empty() ? "" : table("changes", rows)) +
-           (changed.size() > shown
-                ? note(concat("The ", shown, " largest of ", changed.size(), " changes; fabmark compare lists all."))
-                : "") +
+           (changed.size() > most_listed ? note(concat("The first ", most_listed, " of ", changed.size(),
+                                                       " changes; fabmark compare lists all."))
+                                         : "") +
            element("div class=note", bullets(first_of(remarks)));
 }
 
