@@ -14,7 +14,7 @@ namespace {
 constexpr double good_relative_error = 0.02;
 
 // Shorter runs would miss what recurs with the timer tick or the wrapping of a library's queues.
-constexpr double least_timed_s = 0.25e-3;
+constexpr double least_timed_s = 1e-3;
 constexpr double least_warmup_s = 0.3e-3;
 
 // Where an iteration is long enough to overflow a core's own cache, the shared cache takes tens of iterations to
@@ -91,7 +91,9 @@ std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
         const bool improved = done == count || typical_s < still_improving * best_s;
         best_s = done == count ? typical_s : std::min(best_s, typical_s);
         const bool is_brief = spent_s < least_warmup_s && done < usual.timed / 5;
-        const bool may_fill_caches = typical_s > cache_sized_s && spent_s < cache_settling_s && done < usual.timed / 3;
+        // Where OMB runs many iterations, its mean holds little of the settling, so ours must not either.
+        const double settling_s = (done < usual.timed / 8 ? 5 : 1) * cache_settling_s;
+        const bool may_fill_caches = typical_s > cache_sized_s && spent_s < settling_s && done < usual.timed / 3;
         if (!is_brief && !may_fill_caches && !(improved && done < 2 * usual.warmup)) {
             return done;
         }
