@@ -174,8 +174,9 @@ int run_with_mpi(const Startup& startup, const std::function<int(const Library&)
     });
     activity().set_phase("ending MPI");
     activity().note_meeting();
-    started.end();
+    // There may be no communicator left to abort.
     abort_all_ranks = nullptr;
+    started.end();
     return status;
 }
 

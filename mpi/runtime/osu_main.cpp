@@ -60,15 +60,14 @@ int run(const Program& program, const std::vector<std::string>& words,
         }
         refusal = error.what();
     }
-    const std::string answer = answer_to(program, options);
-    if (!answer.empty() && !launch()) {
-        print(answer);
+    if (const std::string answer = answer_to(program, options); !answer.empty()) {
+        print(launch().value_or(Launch{}).task == 0 ? answer : "");
         return 0;
     }
 
     RankGpu gpu;
     Startup startup{program.name, options.common.watchdog_s, options.sessions, program.needs_threads};
-    if (options.needs_gpu() && answer.empty()) {
+    if (options.needs_gpu()) {
         startup.before_start = [&] { gpu.open(); };
     }
     return run_with_mpi(startup, [&](const Library& library) {
@@ -77,9 +76,8 @@ int run(const Program& program, const std::vector<std::string>& words,
             if (!refusal.empty()) {
                 throw Error(refusal);
             }
-            print(world.rank() == 0 ? answer : "");
         });
-        return !answer.empty() || run_program(program, {world, options, gpu}, words[0], versions) ? 0 : 1;
+        return run_program(program, {world, options, gpu}, words[0], versions) ? 0 : 1;
     });
 }
 

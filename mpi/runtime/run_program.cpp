@@ -68,7 +68,8 @@ class Report {
 
     void add(const Row& row, const Checks& checks) {
         on_rank_0([&] {
-            const auto remarks = checks.failed ? std::vector<std::string>{} : remarks_on(row, job_.world);
+            const auto remarks =
+                checks.failed ? std::vector<std::string>{} : remarks_on(row, job_.world, name_of(row.point));
             remarks_.insert(remarks_.end(), remarks.begin(), remarks.end());
             const ResultInfo info{program_.name, mpi_name_of(row.point.type),
                                   method_of(job_.options, program_.syntax.groups), job_.options.percentiles, remarks};
@@ -104,6 +105,15 @@ class Report {
     }
 
   private:
+    [[nodiscard]] std::string name_of(const Point& point) const {
+        const Options& options = job_.options;
+        return !program_.table.has_size
+                   ? "In this run"
+                   : concat("At ", counted(point.bytes(), "byte"),
+                            options.types.size() > 1 ? concat(" of ", mpi_name_of(point.type)) : "",
+                            options.vary_window ? concat(" in a window of ", point.window) : "");
+    }
+
     void on_rank_0(const std::function<void()>& step) {
         job_.world.agree([&] {
             if (job_.world.rank() == 0) {

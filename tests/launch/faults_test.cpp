@@ -65,6 +65,7 @@ TEST(Delays, InTheBaselineAreNotOverlap) {
     const Outcome outcome =
         with_fault("kind=delay first=20 every=1000 seconds=0.05 always_s=0.0005", "osu_iallreduce -m 8:8 -i 50 -x 0");
     EXPECT_LT(std::stod(outcome.rows().at(0).at(4)), 10) << outcome;
+    EXPECT_THAT(outcome.out, HasSubstr("# At 8 bytes, the pass without computation stalled"));
 }
 
 TEST(Delays, OfAFifthOfTheWindowsAreTheBandwidthTail) {
@@ -92,6 +93,7 @@ TEST(Watchdog, CoversTheStartAndTheEnd) {
     EXPECT_THAT(start.err, ContainsRegex("task 1 on .* while starting MPI")) << start;
     const Outcome end = with_fault("kind=no_end rank=1", "osu_latency -m 1 --watchdog 2");
     EXPECT_NE(end.status, 0);
+    EXPECT_THAT(end.err, Not(HasSubstr("Invalid communicator")));
     EXPECT_THAT(end.sizes(), ElementsAre("1"));
     EXPECT_THAT(end.err, HasSubstr("while ending MPI")) << end;
 }

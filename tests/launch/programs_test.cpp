@@ -97,6 +97,8 @@ TEST(Sizes, AreWhatWasAskedFor) {
     EXPECT_THAT(on(2, "osu_latency -m 0:4").sizes(), ElementsAre("0", "1", "2", "4"));
     EXPECT_THAT(on(2, "osu_allreduce -m 3:13").sizes(), ElementsAre("4", "12"));
     EXPECT_THAT(on(2, "osu_bcast -m 1K: --mem-limit 2K").sizes(), ElementsAre("1024", "2048"));
+    EXPECT_THAT(on(2, "osu_bw -m 96K:3M -M 2M -i 1 -x 0").sizes(), ElementsAre("98304", "196608", "393216", "786432"));
+    EXPECT_THAT(on(2, "osu_bibw_persistent -W 65536 -m 1:1 -i 1 -x 0").sizes(), ElementsAre("1"));
     EXPECT_THAT(on(2, "osu_latency -m 1:1 -i 1100000 -z").sizes(), ElementsAre("1"));
 }
 
@@ -154,6 +156,7 @@ TEST(Sessions, ReplaceMpiInit) {
 
 TEST(Help, NeedsNoLauncherAndIsPrintedOnceUnderOne) {
     EXPECT_THAT(run({"osu_bw", "-h"}).out, ::testing::StartsWith("Usage: osu_bw [options]"));
+    EXPECT_EQ(run({"osu_bw", "-h"}, {"SLURM_STEP_NUM_TASKS=4"}).status, 0);
     EXPECT_EQ(on(2, "osu_bw_p -v").out, "# OSU MPI Bandwidth Persistent Test v7.5.2\n# " PACKAGE_STRING "\n");
 }
 

@@ -183,6 +183,8 @@ TEST(Options, OfPairsChangeTheCalls) {
     EXPECT_EQ(distinct(run_here("osu_bw", five_iterations + "-b multiple").named(post), &Call::buffer).size(), 64U);
     EXPECT_EQ(distinct(run_here("osu_latency_mt", five_iterations + "-t 2:3").named("Send"), &Call::thread).size(),
               own_rank() == 0 ? 2U : 3U);
+    EXPECT_EQ(distinct(run_here("osu_bw", "-m 8M:8M -W 3 -i 1 -x 0").named(post), &Call::buffer).size(), 2U)
+        << "checked messages must overlap in time";
     if (is_runnable("osu_partitioned_latency")) {
         EXPECT_EQ(run_here("osu_partitioned_latency", five_iterations + "-q 6").named("Pready").size(), 10U * 6);
     }

@@ -150,6 +150,21 @@ TEST(Faults, InOneCallOfTenAreCaughtWithTheFlag) {
     }
 }
 
+TEST(Faults, InRestartedRequestsOrUnderOneRootAreCaughtWithoutTheFlag) {
+    for (const Program& program : runnable_programs()) {
+        if (contains(program.name, "_persistent") && program.table.has_size) {
+            EXPECT_FALSE(
+                run_here(program, quick(program) + "-m 448:448", {.kind = "last_byte", .only_restarts = true}).passed)
+                << program.name;
+        }
+        for (int root = 0; takes_option(program, takes::root) && root < 2; ++root) {
+            EXPECT_FALSE(
+                run_here(program, "-i 7 -x 0 -m 448:448 -k rotate", {.kind = "last_byte", .peer = root}).passed)
+                << program.name;
+        }
+    }
+}
+
 TEST(Faults, ABarrierThatDoesNotWaitIsCaught) {
     for (const char* name : {"osu_barrier", "osu_ibarrier", "osu_barrier_persistent"}) {
         EXPECT_FALSE(is_runnable(name) && run_here(name, "-c -i 500", {"no_barrier"}).passed) << name;

@@ -162,6 +162,13 @@ void strike(const Transfer& transfer) {
     }
 }
 
+bool is_counted(const Transfer& transfer) {
+    const Call& call = transfer.call;
+    return std::max(call.sent_bytes, call.received_bytes) >= fault.min_bytes &&
+           (fault.peer < 0 || fault.peer == call.peer) && !(fault.only_receives && transfer.received.empty()) &&
+           !(fault.only_restarts && transfer.starts < 2);
+}
+
 bool is_victim() { return !fault.kind.empty() && (fault.rank < 0 || fault.rank == own_rank()); }
 
 }  // namespace
@@ -188,6 +195,7 @@ void record(Call call) {
 
 void begin(Transfer& transfer) {
     Call& call = transfer.call;
+    ++transfer.starts;
     call.sent_bytes = data_bytes(transfer.sent);
     call.received_bytes = data_bytes(transfer.received);
     if (const auto& side = transfer.sent.empty() ? transfer.received : transfer.sent; !side.empty()) {
@@ -211,8 +219,7 @@ void complete(Transfer& transfer) {
     }
     spin(fault.always_s);
     const std::lock_guard lock(mutex);
-    if (is_victim() && std::max(transfer.call.sent_bytes, transfer.call.received_bytes) >= fault.min_bytes &&
-        !(fault.only_receives && transfer.received.empty())) {
+    if (is_victim() && is_counted(transfer)) {
         const std::uint64_t index = completed++;
         if (index >= fault.first && (index - fault.first) % fault.every == 0) {
             strike(transfer);

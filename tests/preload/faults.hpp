@@ -23,6 +23,7 @@ struct Transfer {
     std::vector<Region> sent{};
     std::vector<Region> received{};
     std::vector<std::vector<std::byte>> before{};  // what the received regions held
+    int starts = 0;
 };
 
 void record(Call call);

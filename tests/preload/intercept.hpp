@@ -30,6 +30,8 @@ struct Fault {
     std::uint64_t first = 0;  // counts the operations that this rank completes
     std::uint64_t every = 1;
     std::uint64_t min_bytes = 0;
+    int peer = -1;               // or root; -1: any
+    bool only_restarts = false;  // of a persistent request
     bool only_receives = false;  // whether the operations that only send are left uncounted
     double seconds = 0;          // of a delay
     double always_s = 0;         // a further delay, after every operation on every rank

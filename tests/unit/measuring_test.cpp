@@ -108,15 +108,16 @@ TEST(Statistics, PercentilesAreByNearestRank) {
 TEST(Statistics, AStallShowsInTheTailAndInARemark) {
     const Summary summary = measure([](std::uint64_t i) { return i == 20 ? 10e-3 : 1e-6; }, {usual, 50, 0});
     EXPECT_THAT(summary.tails_s, ElementsAre(1e-6, 10e-3));
-    EXPECT_THAT(remarks_on({{.count = 8}, {}, summary}, team),
+    EXPECT_THAT(remarks_on({{.count = 8}, {}, summary}, team, "At 8 bytes"),
                 ElementsAre("At 8 bytes, 1 of 50 iterations stalled, the longest for 10000.00 us, and moved the mean; "
                             "the median is 1.00 us."));
-    EXPECT_TRUE(remarks_on({{}, {}, measure(steady, {usual})}, team).empty());
+    EXPECT_TRUE(remarks_on({{}, {}, measure(steady, {usual})}, team, "At 8 bytes").empty());
 }
 
 TEST(Statistics, ASlowRankIsNamed) {
     const Summary summary{.ranks = {501e-6, 1e-6, 1001e-6, 1, 2}, .median_s = 1001e-6};
-    EXPECT_THAT(remarks_on({{}, {}, summary}, team), ElementsAre(HasSubstr("rank 1 on far was slow: 1001.00 us")));
+    EXPECT_THAT(remarks_on({{}, {}, summary}, team, "At 8 bytes"),
+                ElementsAre(HasSubstr("rank 1 on far was slow: 1001.00 us")));
 }
 
 TEST(Statistics, AStallInTheBaselineIsNotOverlap) {

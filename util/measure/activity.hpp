@@ -57,6 +57,9 @@ class Activity {
     // "<identity> <event> while <phase>".
     [[nodiscard]] std::string report(std::string_view event) const;
 
+    // Holds the other threads at their next change of phase, for ever, once the job has been declared stalled.
+    void freeze() { mutex_.lock(); }
+
     // These take no lock and allocate nothing, for signal handlers.
     [[nodiscard]] const char* identity() const { return identity_.data(); }
     [[nodiscard]] const char* phase() const { return phase_.data(); }

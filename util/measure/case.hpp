@@ -34,6 +34,7 @@ struct Work {
     double messages = 0;              // in the whole job, for a bandwidth test
     double collective_bytes = 0;      // the largest buffer, for a collective
     double bus_factor = 1;
+    std::uint64_t turns = 1;  // successive iterations that differ, as with a rotating root
     bool overlaps = false;
     bool is_lopsided = false;  // its ranks do unlike work, so their times differ in good health
 };

@@ -15,7 +15,9 @@ std::uint64_t checks_wanted(const Options& options, const Work& work, std::uint6
         return 0;
     }
     if (!options.thorough_check) {
-        return work.message_bytes == 0 ? 1 : (telling_bytes + work.message_bytes - 1) / work.message_bytes;
+        const std::uint64_t each =
+            work.message_bytes == 0 ? 1 : (telling_bytes + work.message_bytes - 1) / work.message_bytes;
+        return each * std::min(work.turns, timed);
     }
     const std::uint64_t calls = options.vary_window ? 1 : options.window;
     return options.iterations ? timed : std::max(timed, (telling_calls + calls - 1) / calls);

@@ -54,6 +54,7 @@ CollectiveCase::CollectiveCase(Team& team, const CollectivePlan& plan, const Poi
     work_ = {.message_bytes = payload_.sent_bytes(),
              .collective_bytes = team.max(longest * sent_share),
              .bus_factor = plan.pattern.bus_factor(team.size()),
+             .turns = plan.roots().size(),
              .is_lopsided = plan.pattern.rooted || plan.pattern.among_neighbors};
     if (plan.options.rotate_root) {
         prepare((team.rank() + 1) % team.size(), 0);

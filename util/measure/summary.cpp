@@ -34,29 +34,34 @@ std::uint64_t count_stalls(const std::vector<double>& seconds, double median_s) 
 }
 
 template <class Value>
-double median_of(const std::vector<Phases>& phases, Value value) {
+std::vector<double> series_of(const std::vector<Phases>& phases, Value value) {
     std::vector<double> values(phases.size());
     std::transform(phases.begin(), phases.end(), values.begin(), value);
-    return stats::median(std::move(values));
+    return values;
 }
 
 // The percentage comes from medians: a stall in the pass without a busy loop would otherwise read as overlap.
 Overlap summarize_overlap(Team& team, bool holds_clock, const std::vector<Phases>& phases) {
     std::array<double, 7> sums{};
+    double stall_s = 0;
     if (holds_clock) {
         for (const Phases& p : phases) {
             const std::array parts{p.pure, p.post, p.compute, p.test, p.wait};
             std::transform(parts.begin(), parts.end(), sums.begin(), sums.begin(), std::plus{});
         }
-        sums[5] = median_of(phases, [](const Phases& p) { return p.pure; });
-        sums[6] = median_of(phases, [](const Phases& p) { return p.post + p.test + p.wait; });
+        sums[6] = stats::median(series_of(phases, [](const Phases& p) { return p.post + p.test + p.wait; }));
+        std::vector<double> pure_s = series_of(phases, [](const Phases& p) { return p.pure; });
+        sums[5] = stats::percentile(pure_s, 50);
+        stall_s = count_stalls(pure_s, sums[5]) > 0 ? stats::percentile(pure_s, 100) : 0;
     }
     const AcrossRanks pure = across_ranks(team, holds_clock, sums[0] / static_cast<double>(phases.size()));
     team.combine(sums, Team::Combine::sum);
     const double count = static_cast<double>(phases.size()) * pure.ranks;
     return {pure,
             {pure.mean_s, sums[1] / count, sums[2] / count, sums[3] / count, sums[4] / count},
-            sums[6] < sums[5] ? 100 - 100 * sums[6] / sums[5] : 0};
+            sums[6] < sums[5] ? 100 - 100 * sums[6] / sums[5] : 0,
+            sums[5] / pure.ranks,
+            team.max(stall_s)};
 }
 
 }  // namespace

@@ -21,6 +21,10 @@ struct Overlap {
     AcrossRanks pure;
     Phases mean;
     double percent = 0;
+
+    // Of the pass without the busy loop.
+    double pure_median_s = 0;
+    double pure_stall_s = 0;  // the longest, if stalls have moved some rank's mean
 };
 
 // The times of whole iterations. All but `ranks` and `overlap` is of each iteration's slowest rank.

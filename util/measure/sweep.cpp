@@ -5,6 +5,7 @@
 #include "util/error.hpp"
 #include "util/measure/activity.hpp"
 #include "util/memory/budget.hpp"
+#include "util/options/osu_values.hpp"
 
 namespace fabmark {
 namespace {
@@ -71,18 +72,29 @@ void Sweep::plan() {
         }
     });
     team_.combine(rank_bytes, Team::Combine::max);
+    std::uint64_t too_large = ~0ULL;
+    for (std::size_t i = 0; i < wanted.size() && options_.memory_limit_bytes; ++i) {
+        if (rank_bytes[i] > static_cast<double>(*options_.memory_limit_bytes)) {
+            too_large = std::min(too_large, wanted[i].bytes());
+        }
+    }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        if (!options_.memory_limit_bytes || rank_bytes[i] <= static_cast<double>(*options_.memory_limit_bytes)) {
+        if (wanted[i].bytes() < too_large) {
             points_.push_back(wanted[i]);
             most_ = {std::max(most_.send_bytes, needs[i].send_bytes), std::max(most_.recv_bytes, needs[i].recv_bytes),
                      std::max(most_.library_bytes, needs[i].library_bytes)};
-        } else if (notes_.empty()) {
-            notes_.push_back(concat("--mem-limit leaves out the sizes from ", wanted[i].bytes(), " bytes up."));
+        }
+    }
+    if (points_.size() < wanted.size()) {
+        notes_.push_back(concat("--mem-limit leaves out the sizes from ", too_large, " bytes up."));
+    }
+    for (const DataType type : options_.types) {
+        if (std::none_of(points_.begin(), points_.end(), [&](const Point& point) { return point.type == type; })) {
+            notes_.push_back(concat("No size is large enough for one message of ", mpi_name_of(type), '.'));
         }
     }
     if (points_.empty()) {
-        throw Error::on_all_ranks(
-            concat("--mem-limit: even the smallest size needs ", fixed(rank_bytes[0], 0), " bytes"));
+        throw Error::on_all_ranks(concat("--mem-limit is too low even for the smallest size, ", too_large, " bytes"));
     }
 }
 

@@ -126,6 +126,7 @@ void Watchdog::trip(double idle_s) {
     print_error(concat(activity().report(concat("made no progress for ", fixed(idle_s, 1), " s")), ". ", finding,
                        finding.empty() ? "" : ". ", "--watchdog sets the limit.\n"));
     activity().print_failure_line();
+    activity().freeze();
     // Before the ranks have met, each can speak only for itself, and needs the time to.
     sleep(roll_call == nullptr ? 1 : 0);
     end_job(exit_status_);

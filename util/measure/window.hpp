@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "util/measure/loops.hpp"
 #include "util/measure/window_plan.hpp"
 
@@ -18,7 +20,7 @@ class Window final : public Case {
           plan_(setup.point, setup.options, setup.pairing, direction),
           payload_(setup.point.type, setup.point.count, setup.options.shape, *send_.memory, setup.team.rank()),
           timed_link_(setup, plan_.timed(send_, recv_), link_arguments...),
-          checked_link_(setup, plan_.checked(send_, recv_), link_arguments...),
+          checked_link_(setup, plan_.has_own_slots() ? Exchange{} : plan_.checked(send_, recv_), link_arguments...),
           validator_(validator_for(plan_.checked(send_, recv_), payload_, setup.team.rank())) {
         const bool both_ways = direction == Direction::both_ways;
         work_ = {.holds_clock = setup.pairing.is_sender,
@@ -54,12 +56,20 @@ class Window final : public Case {
     }
 
     std::optional<Mismatch> check(std::uint64_t seed, bool thorough) override {
+        Link& link = plan_.has_own_slots() ? timed_link_ : checked_link_;
+        const auto exchange = [&] {
+            link.transfer();
+            link.acknowledge();
+            link.drain();
+        };
+        // Persistent requests are checked as they are timed: started again, not for the first time.
+        if (!plan_.has_own_slots() && !std::exchange(has_checked_, true)) {
+            exchange();
+        }
         std::optional<Mismatch> first;
         for (std::uint64_t part = 0; part < (thorough ? plan_.checks_per_window() : 1); ++part) {
             validator_.prepare(seed * plan_.checks_per_window() + part);
-            checked_link_.transfer();
-            checked_link_.acknowledge();
-            checked_link_.drain();
+            exchange();
             first = first ? first : validator_.verify();
             activity().note_progress();
         }
@@ -75,6 +85,7 @@ class Window final : public Case {
     Link checked_link_;
     Validator validator_;
     Work work_;
+    bool has_checked_ = false;
 };
 
 }  // namespace fabmark

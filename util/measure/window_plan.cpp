@@ -5,8 +5,17 @@
 namespace fabmark {
 namespace {
 
-// A checked window is cut to fit this, so that checking a large size takes no more memory than timing it.
-constexpr std::uint64_t checked_bytes = 4 << 20;
+// A checked window is cut short to save memory and time, but never to one message: faults between messages in flight
+// would not show.
+std::uint64_t checked_slots_for(std::uint64_t slot_bytes, const Options& options, const Pairing& pairing) {
+    constexpr std::uint64_t most_slots = 1024;
+    const std::uint64_t wanted_bytes = options.thorough_check ? 64 << 20 : 4 << 20;
+    // The same on all ranks, so it allows for the most partners that any can have, and for both directions.
+    const std::uint64_t allowed_bytes = options.memory_limit_bytes.value_or(~0ULL) / (2 * pairing.links + 1);
+    return options.common.check
+               ? std::clamp<std::uint64_t>(std::min(wanted_bytes, allowed_bytes) / slot_bytes, 2, most_slots)
+               : 1;
+}
 
 std::uint64_t slot_bytes_for(const Point& point, const Options& options) {
     constexpr std::uint64_t alignment = 64;
@@ -24,7 +33,7 @@ WindowPlan::WindowPlan(const Point& point, const Options& options, const Pairing
       own_slots_(options.fresh_buffers),
       window_(point.window),
       slot_bytes_(slot_bytes_for(point, options)),
-      checked_slots_(own_slots_ ? window_ : std::clamp<std::uint64_t>(checked_bytes / slot_bytes_, 1, window_)) {}
+      checked_slots_(own_slots_ ? window_ : std::min(window_, checked_slots_for(slot_bytes_, options, pairing))) {}
 
 Needs WindowPlan::bytes_for(std::uint64_t slots) const {
     return {sends_ ? slots * slot_bytes_ : 0, receives_ ? slots * slot_bytes_ : 0};

@@ -16,6 +16,9 @@ class WindowPlan {
 
     [[nodiscard]] Needs needs() const;
 
+    // Then timed() and checked() are the same.
+    [[nodiscard]] bool has_own_slots() const { return own_slots_; }
+
     [[nodiscard]] Exchange timed(Pointer send, Pointer recv) const;
     [[nodiscard]] Exchange checked(Pointer send, Pointer recv) const;
 

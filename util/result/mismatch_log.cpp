@@ -12,9 +12,10 @@ namespace fabmark {
 
 void make_mismatch_folder(const std::string& folder) {
     std::error_code error;
-    if (!std::filesystem::create_directories(folder, error)) {
-        throw Error("cannot make the folder ", quote(folder), " for -clog: ",
-                    error ? error.message() : "it exists; remove it, or name another with -clog:FOLDER");
+    if (!std::filesystem::create_directories(folder, error) && (error || !std::filesystem::is_empty(folder, error))) {
+        throw Error(
+            "cannot make the folder ", quote(folder), " for -clog: ",
+            error ? error.message() : "it exists and has files in it; remove it, or name another with -clog:FOLDER");
     }
 }
 

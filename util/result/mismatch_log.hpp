@@ -8,7 +8,7 @@
 // The files of -clog.
 namespace fabmark {
 
-// Throws if the folder exists, so that old logs are neither lost nor taken for new ones, or cannot be made.
+// Throws if the folder has files in it, so that old logs are neither lost nor taken for new ones, or cannot be made.
 void make_mismatch_folder(const std::string& folder);
 
 // Writes FOLDER/log-RANK.log if this rank found wrong data.

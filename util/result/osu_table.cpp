@@ -1,6 +1,7 @@
 #include "util/result/osu_table.hpp"
 
 #include <algorithm>
+#include <iomanip>
 #include <utility>
 
 #include "util/options/osu_values.hpp"
@@ -127,8 +128,9 @@ std::vector<OsuTable::Column> OsuTable::columns(const Row& row) const {
     const bool is_rate = form_.figure == Figure::bandwidth || form_.figure == Figure::message_rate;
     for (std::size_t i = 0; i < options_.percentiles.size(); ++i) {
         const double seconds = row.summary.tails_s[i];
-        all.push_back({concat('P', options_.percentiles[i], is_rate ? " Tail BW(MB/s)" : " Tail Lat(us)"),
-                       fixed(is_rate ? row.bandwidth_mbps(seconds) : row.latency_us(seconds))});
+        all.push_back(
+            {concat('P', std::setprecision(12), options_.percentiles[i], is_rate ? " Tail BW(MB/s)" : " Tail Lat(us)"),
+             fixed(is_rate ? row.bandwidth_mbps(seconds) : row.latency_us(seconds))});
     }
     if (options_.shape.kind != Shape::Kind::plain) {
         all.push_back({"Transmit Size", concat(row.work.message_bytes)});

@@ -41,7 +41,7 @@ Record figures(const Row& row, const std::vector<double>& percentiles, Figure fi
         }
     }
     for (std::size_t i = 0; i < percentiles.size(); ++i) {
-        values[concat('p', percentiles[i])] = rounded(figure(summary.tails_s[i]));
+        values[concat('p', std::setprecision(12), percentiles[i])] = rounded(figure(summary.tails_s[i]));
     }
     return values;
 }
@@ -64,6 +64,7 @@ void add_figures(Record& record, const Row& row, const std::vector<double>& perc
         }
         record["overlap"] = {{"percent", rounded(overlap->percent)},
                              {"pure_us", rounded(row.latency_us(overlap->mean.pure))},
+                             {"pure_median_us", rounded(row.latency_us(overlap->pure_median_s))},
                              {"post_us", rounded(row.latency_us(overlap->mean.post))},
                              {"compute_us", rounded(row.latency_us(overlap->mean.compute))},
                              {"test_us", rounded(row.latency_us(overlap->mean.test))},
@@ -139,7 +140,7 @@ Method method_of(const Options& o, unsigned groups) {
     add(takes::neighbors, "neighbors", neighborhood_text(o.neighborhood));
     add(takes::epochs, "window_kind", word_of(o.window_kind));
     add(takes::epochs, "sync", word_of(o.epoch));
-    add(takes::epochs, "timed_singly", !o.percentiles.empty());
+    add(takes::epochs, "timed_singly", !o.percentiles.empty() || o.graphs.any());
     if (o.sessions) {
         method["sessions"] = true;
     }

@@ -6,18 +6,22 @@
 
 namespace fabmark {
 
-std::vector<std::string> remarks_on(const Row& row, const Team& team) {
+std::vector<std::string> remarks_on(const Row& row, const Team& team, const std::string& where) {
     const Summary& summary = row.summary;
     const AcrossRanks& ranks = summary.ranks;
     const auto microseconds = [&](double seconds) { return fixed(row.latency_us(seconds)) + " us"; };
-    const std::string where = concat("At ", counted(row.point.bytes(), "byte"), ", ");
     std::vector<std::string> remarks;
     if (summary.stalls > 0) {
         const std::string median = row.work.messages > 0 ? fixed(row.bandwidth_mbps(summary.median_s)) + " MB/s"
                                                          : microseconds(summary.median_s);
-        remarks.push_back(concat(where, summary.stalls, " of ", summary.iterations,
+        remarks.push_back(concat(where, ", ", summary.stalls, " of ", summary.iterations,
                                  " iterations stalled, the longest for ", fixed(summary.worst_s * 1e6),
                                  " us, and moved the mean; the median is ", median, '.'));
+    }
+    if (summary.overlap && summary.overlap->pure_stall_s > 0) {
+        remarks.push_back(concat(where, ", the pass without computation stalled, at the longest for ",
+                                 fixed(summary.overlap->pure_stall_s * 1e6), " us, and moved the mean; the median is ",
+                                 microseconds(summary.overlap->pure_median_s), '.'));
     }
     if (ranks.ranks > 1) {
         constexpr double notable_s = 20e-6;
@@ -25,8 +29,9 @@ std::vector<std::string> remarks_on(const Row& row, const Team& team) {
         // A stall on one rank is not a slow rank, so the typical iteration must be slow as well.
         const double slow_s = std::min(ranks.max_s, summary.median_s);
         if (slow_s > (row.work.is_lopsided ? 20 : 3) * others_s && slow_s - others_s > notable_s) {
-            remarks.push_back(concat(where, team.name_of(ranks.slowest_rank), " was slow: ", microseconds(ranks.max_s),
-                                     " an iteration, against ", microseconds(others_s), " on the other ranks."));
+            remarks.push_back(concat(where, ", ", team.name_of(ranks.slowest_rank),
+                                     " was slow: ", microseconds(ranks.max_s), " an iteration, against ",
+                                     microseconds(others_s), " on the other ranks."));
         }
     }
     return remarks;

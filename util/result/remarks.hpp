@@ -8,8 +8,9 @@
 
 namespace fabmark {
 
-// Says where a stall or one slow rank has moved a row's mean. Empty for most rows.
-std::vector<std::string> remarks_on(const Row& row, const Team& team);
+// Says where a stall or one slow rank has moved a row's mean. Empty for most rows. `where` names the row, as in
+// "At 8 bytes".
+std::vector<std::string> remarks_on(const Row& row, const Team& team, const std::string& where);
 
 // Each text as a line that starts with "# ".
 std::string comment_lines(const std::vector<std::string>& texts);
