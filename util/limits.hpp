@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
-// The most that a user may ask for. doc/limits.md lists the same values.
+// The most that a user may ask for. The pages of doc/ list the same values.
 namespace fabmark::limits {
 
 constexpr std::uint64_t message_bytes = 1ULL << 40;
 constexpr std::uint64_t iterations = 100'000'000;
-constexpr std::uint64_t window = 1ULL << 16;
+constexpr std::uint64_t window = 1ULL << 15;  // MPICH runs out of requests at twice this
 constexpr std::uint64_t ranks = 1ULL << 22;
 constexpr std::uint64_t test_calls = 1'000'000;
 constexpr std::uint64_t partitions = 1ULL << 16;

@@ -63,8 +63,9 @@ TEST(Delays, OfOneIterationShowInTheTailAndInARemark) {
 
 TEST(Delays, InTheBaselineAreNotOverlap) {
     const Outcome outcome =
-        with_fault("kind=delay first=20 every=1000 seconds=0.05 always_s=0.0005", "osu_iallreduce -m 8:8 -i 50 -x 0");
-    EXPECT_LT(std::stod(outcome.rows().at(0).at(4)), 10) << outcome;
+        with_fault("kind=delay first=10 every=1000 seconds=0.6 always_s=0.02", "osu_iallreduce -m 8:8 -i 15 -x 0");
+    // Means would give 67%.
+    EXPECT_LT(std::stod(outcome.rows().at(0).at(4)), 25) << outcome;
     EXPECT_THAT(outcome.out, HasSubstr("# At 8 bytes, the pass without computation stalled"));
 }
 

@@ -44,8 +44,10 @@ std::string layout_of(const Outcome& outcome) {
             const std::size_t width = std::min<std::size_t>(dot + 3, 18);
             line.replace(dot + 3 - width, width, width, '*');
         }
-        layout +=
-            line.starts_with("# Fabmark") || line.starts_with("# At ") || line.starts_with("# On ") ? "" : line + '\n';
+        layout += line.starts_with("# Fabmark") || line.starts_with("# At ") || line.starts_with("# In this run") ||
+                          line.starts_with("# On ")
+                      ? ""
+                      : line + '\n';
     }
     return layout.substr(0, layout.size() - 1);
 }
@@ -98,7 +100,7 @@ TEST(Sizes, AreWhatWasAskedFor) {
     EXPECT_THAT(on(2, "osu_allreduce -m 3:13").sizes(), ElementsAre("4", "12"));
     EXPECT_THAT(on(2, "osu_bcast -m 1K: --mem-limit 2K").sizes(), ElementsAre("1024", "2048"));
     EXPECT_THAT(on(2, "osu_bw -m 96K:3M -M 2M -i 1 -x 0").sizes(), ElementsAre("98304", "196608", "393216", "786432"));
-    EXPECT_THAT(on(2, "osu_bibw_persistent -W 65536 -m 1:1 -i 1 -x 0").sizes(), ElementsAre("1"));
+    EXPECT_THAT(on(2, "osu_bibw_persistent -W 32768 -m 1:1 -i 1 -x 0").sizes(), ElementsAre("1"));
     EXPECT_THAT(on(2, "osu_latency -m 1:1 -i 1100000 -z").sizes(), ElementsAre("1"));
 }
 

@@ -217,7 +217,7 @@ void complete(Transfer& transfer) {
     if (transfer.call.name == "Barrier") {
         return;
     }
-    spin(fault.always_s);
+    std::this_thread::sleep_for(std::chrono::duration<double>(fault.always_s));
     const std::lock_guard lock(mutex);
     if (is_victim() && is_counted(transfer)) {
         const std::uint64_t index = completed++;
