@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "util/measure/loops.hpp"
 #include "util/measure/pair_setup.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "c/fabmark/common/curve.hpp"
 #include "c/fabmark/explain/expectation.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "c/fabmark/explain/explanation.hpp"
 
 namespace fabmark::command {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "c/fabmark/common/command.hpp"
 
 // -n, with which a subcommand starts the launcher itself.

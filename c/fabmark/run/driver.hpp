@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "c/fabmark/job/launching.hpp"
 #include "c/fabmark/run/plan.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "c/fabmark/run/outcomes.hpp"
 #include "c/fabmark/run/plan.hpp"
 
