@@ -51,7 +51,7 @@ find_gpu_flags() {
     fi
 }
 
-# Usage: build NAME CONFIGURE_ARGUMENT...; builds in build/NAME.
+# Usage: build NAME CONFIGURE_ARGUMENT...; builds in build/NAME, all or only the target in $targets.
 build() {
     local folder=build/$1
     shift
@@ -63,5 +63,5 @@ build() {
         (cd "$folder" && ../../configure --quiet "$@") || return
         echo "$*" >"$folder/arguments"
     fi
-    make -s -C "$folder" -j"$(nproc)" >/dev/null
+    make -s -C "$folder" -j"$(nproc)" "${targets:-all}" >/dev/null
 }

@@ -12,6 +12,9 @@ AM_CPPFLAGS += $(GTEST_CFLAGS)
 # Tests are compiled without optimization, which halves the time that they take to build.
 tests/%.o: override CXXFLAGS += -O0 -fPIC
 
+# What is preloaded also reaches launchers, which have no sanitizer.
+tests/preload/%.o: override CXXFLAGS += -O0 -fPIC -fno-sanitize=all
+
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
     tests/support/errors.hpp \

@@ -179,7 +179,8 @@ Record run_record(const std::string& run_id, const RunInfo& run) {
             {"placement", placements},
             {"settings", recorded_settings()},
             {"notes", run.notes},
-            {"hardware", hardware}, {"core_to_core_ns", std::round(run.hardware.core_to_core_ns * 10) / 10},
+            {"hardware", hardware},
+            {"core_to_core_ns", std::round(run.hardware.core_to_core_ns * 10) / 10},
             {"warnings", remarks_on_hardware(run.hardware)}};
 }
 
