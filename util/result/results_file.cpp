@@ -67,7 +67,7 @@ std::string ResultsFile::read_at(std::uint64_t offset, std::size_t bytes) const 
 std::string ResultsFile::opening() const {
     struct stat status {};
     fstat(fileno(file_.get()), &status);
-    const std::string header = is_csv_ ? csv_header() + '\n' : "";
+    std::string header = is_csv_ ? csv_header() + '\n' : "";
     if (status.st_size == 0) {
         return header;
     }
