@@ -81,7 +81,7 @@ template <bool persistent>
 class WindowLink : public Link {
   public:
     WindowLink(const PairSetup& setup, const Exchange& exchange, const Carrier& carrier)
-        : Link(setup, exchange, carrier), is_sender_(setup.pairing.is_sender), requests_(messages()) {
+        : Link(setup, exchange, carrier), requests_(messages()) {
         if constexpr (persistent) {
             post_all(MPI_Recv_init, MPI_Send_init, requests_.at(0));
         }
@@ -93,11 +93,7 @@ class WindowLink : public Link {
         } else {
             post_all(MPI_Irecv, MPI_Isend, requests_.at(0));
         }
-        // In OMB's order: the sender waits for its sends first, and its partner for its receives.
-        const std::size_t receives = exchange_.receives.size();
-        requests_.wait_for(0, is_sender_ ? 0 : receives);
-        requests_.wait_for(receives, exchange_.sends.size());
-        requests_.wait_for(0, is_sender_ ? receives : 0);
+        requests_.wait_all();
     }
 
     void acknowledge() const {
@@ -112,7 +108,6 @@ class WindowLink : public Link {
     void drain() const {}
 
   private:
-    bool is_sender_;
     Requests requests_;
 };
 

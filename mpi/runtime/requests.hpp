@@ -23,12 +23,7 @@ class Requests {
 
     MPI_Request* at(std::size_t index) { return requests_.data() + index; }
     void start_all() { MPI_Startall(count(), requests_.data()); }
-
-    void wait_for(std::size_t first, std::size_t many) {
-        if (many > 0) {
-            MPI_Waitall(static_cast<int>(many), at(first), MPI_STATUSES_IGNORE);
-        }
-    }
+    void wait_all() { MPI_Waitall(count(), requests_.data(), MPI_STATUSES_IGNORE); }
 
     void start_and_wait(std::size_t index) {
         MPI_Start(at(index));
