@@ -91,7 +91,8 @@ TEST(Compare, LessBandwidthIsSlowerAndRoundingIsNoChange) {
         const std::string log = "# OSU MPI Bandwidth Test v7.5\n# Size Bandwidth (MB/s)\n1 " + figure + '\n';
         return log + log + log;
     };
-    expect_answer(fabmark_on("compare", {logs("100.00"), logs("80.00")}), 1, {"100.00 80.00 0.800", "1 slower"});
+    expect_answer(fabmark_on("compare", {logs("100.00"), logs("80.00")}), 1,
+                  {"100.00 80.00 0.800", "1 slower", "--changes lists only"});
     expect_answer(fabmark_on("compare", {logs("0.11"), logs("0.10")}), 0, {"0 slower"});
 }
 
@@ -202,7 +203,10 @@ TEST(Explain, OneNodeIsJudgedOnlyByAReference) {
     };
     expect_answer(fabmark_on("explain", {node("NVIDIA H100 80GB HBM3", 478)}), 0, {"100% of the reference"});
     expect_answer(fabmark_on("explain", {node("NVIDIA H200", 367)}), 2, {"review", "NVLS may be off"});
-    expect_answer(fabmark_on("explain --link 400G", {node("NVIDIA H200 NVL", 50)}), 2, {"no reference"});
+    expect_answer(fabmark_on("explain --link 400G", {node("NVIDIA H200 NVL", 50)}), 2,
+                  {"no reference", "8 x NVIDIA H200 NVL in one node; --references adds one"});
+    expect_answer(fabmark_on("explain --link 400G", {latency_launch({1})}), 2,
+                  {"Run it across two nodes", "neither a pass nor a failure (status 2)"});
     TempFolder folder;
     const std::string entry =
         "[[all_reduce]]\ngpu = 'H200 NVL'\nranks = 8\nnodes = 1\nbytes = '1G'\nbusbw_GBps = 52\nsource = 'ours'\n";

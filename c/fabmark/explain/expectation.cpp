@@ -189,10 +189,10 @@ std::optional<Expectation> expect(const Series& series, const StoredRun& run, co
                            .reference = reference};
     }
     if (group.nodes == 1) {
-        why_not = concat("All ranks are on one node, so no network link was used",
-                         gpu.empty() ? "."
-                                     : concat(", and there is no figure for this test on ", group.ranks, " x ",
-                                              printable(gpu), "; --references adds one."));
+        why_not = gpu.empty() ? "All ranks are on one node, so there is no link to judge by. Run it across two nodes, "
+                                "or set it against an earlier run with fabmark compare."
+                              : concat("There is no figure for this test on ", group.ranks, " x ", printable(gpu),
+                                       " in one node; --references adds one.");
         return std::nullopt;
     }
     if (hints.link_gbps == 0 && run.link_gbps == 0) {

@@ -40,6 +40,9 @@ int explain_main(const Words& words) {
         parts.insert(parts.begin(), concat(word_of(verdict), ' ', count));
     }
     print(parts.empty() ? "No test has finished a size.\n" : concat("Verdicts: ", join(parts, ", "), ".\n"));
+    if (!parts.empty() && worst == Verdict::no_reference) {
+        print("No test has a figure to be judged by, so this is neither a pass nor a failure (status 2).\n");
+    }
     return status_of(worst);
 }
 
