@@ -10,6 +10,8 @@
 #include "config.h"
 #include "tests/support/process.hpp"
 #include "util/options/help.hpp"
+#include "util/options/osu_options.hpp"
+#include "util/options/perf_options.hpp"
 
 namespace fabmark::testing {
 namespace {
@@ -174,6 +176,58 @@ TEST(Manual, HelpNeedsNoMpi) {
         if (fs::exists(build_folder() / "bin" / name)) {
             const Outcome outcome = run({name, "--help"}, broken);
             EXPECT_THAT(outcome.out, HasSubstr("--results")) << outcome;
+        }
+    }
+}
+
+TEST(Manual, NamesEveryOption) {
+    const std::string page = read_file(source_folder() / "doc/options.md");
+    const std::string nccl_page = read_file(source_folder() / "doc/nccl.md");
+    Options osu_options;
+    perf::Options perf_options;
+    for (const auto& table : {osu_option_table(~0U, osu_options), perf::option_table(perf_options)}) {
+        for (const Option& option : table) {
+            if (option.letter != 0) {
+                EXPECT_THAT(page, HasSubstr(concat("`-", option.letter, "`, `--", option.name)));
+            } else if (option.help != "No effect") {
+                EXPECT_THAT(page + nccl_page, HasSubstr("--" + option.name));
+            }
+        }
+    }
+}
+
+// What a link to each heading of the page has after its #.
+Words anchors_in(const fs::path& page) {
+    Words anchors;
+    for (const std::string& line : split(read_file(page), '\n')) {
+        if (line.starts_with("##")) {
+            std::string title = lower(line.substr(line.find(' ') + 1));
+            std::erase_if(title, [](char c) { return c != '_' && c != '-' && std::ispunct(c) != 0; });
+            anchors.push_back(join(split(title, ' '), "-"));
+        }
+    }
+    return anchors;
+}
+
+TEST(Manual, EveryLinkLeadsSomewhereAndTheReadmeListsEveryPage) {
+    const std::string readme = read_file(source_folder() / "README.md");
+    Words pages{"README.md", "CHANGELOG.md"};
+    for (const std::string& file : files_in(source_folder(), {"doc"})) {
+        if (file.ends_with(".md")) {
+            EXPECT_THAT(readme, HasSubstr("](" + file + ")"));
+            pages.push_back(file);
+        }
+    }
+    for (const fs::path page : pages) {
+        for (const std::string& part : split(read_file(source_folder() / page), ']')) {
+            if (part.starts_with('(') && !part.starts_with("(http") && part.find(')') < part.find(' ')) {
+                const Words link = split(part.substr(1, part.find(')') - 1), '#');
+                const fs::path target = source_folder() / (link[0].empty() ? page : page.parent_path() / link[0]);
+                ASSERT_TRUE(fs::exists(target)) << page << " links to " << target;
+                if (link.size() > 1) {
+                    EXPECT_THAT(anchors_in(target), ::testing::Contains(link[1])) << page << " links to " << target;
+                }
+            }
         }
     }
 }
