@@ -12,6 +12,7 @@ libmpi_runtime_a_SOURCES = \
     mpi/runtime/program.cpp \
     mpi/runtime/program.hpp \
     mpi/runtime/requests.hpp \
+    mpi/runtime/run_info.hpp \
     mpi/runtime/run_program.cpp \
     mpi/runtime/run_program.hpp \
     mpi/runtime/world.cpp \

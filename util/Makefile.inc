@@ -5,7 +5,8 @@ libutil_a_SOURCES = \
     util/import/csv_reader.hpp \
     util/import/json_fields.cpp \
     util/import/json_fields.hpp \
-    util/import/line_reader.cpp \
+    util/import/json_reader.cpp \
+    util/import/json_reader.hpp \
     util/import/line_reader.hpp \
     util/import/log_line.cpp \
     util/import/log_line.hpp \
@@ -159,6 +160,7 @@ libutil_a_SOURCES = \
     util/result/results_file.hpp \
     util/result/row.hpp \
     util/result/row_sink.hpp \
+    util/result/row_store.hpp \
     util/result/settings.cpp \
     util/result/settings.hpp \
     util/stats/ratio.cpp \

@@ -34,5 +34,8 @@ constexpr std::uint64_t toml_bytes = 1ULL << 20;
 constexpr std::uint64_t toml_line_bytes = 4096;
 constexpr std::uint64_t tests_in_a_run = 10'000;
 constexpr std::uint64_t repeats = 10'000;
+constexpr std::uint64_t paired_ranks = 250'000;  // these two, of one run of `fabmark pairs`
+constexpr std::uint64_t pairs = 10'000'000;
+constexpr std::uint64_t stored_node_gpus = 4096;
 
 }  // namespace fabmark::limits

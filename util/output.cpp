@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include "util/error.hpp"
@@ -27,6 +28,15 @@ bool try_write(int descriptor, std::string_view text) {
 void write_all(int descriptor, std::string_view text, const std::string& name) {
     if (!try_write(descriptor, text)) {
         throw Error("cannot write to ", name, ": ", system_error_text());
+    }
+}
+
+void write_file(const std::string& path, std::string_view text, Writing how) {
+    std::ofstream file(path, how == Writing::append ? std::ios::app : std::ios::trunc);
+    file << text;
+    file.close();
+    if (!file) {
+        throw Error("cannot write to ", quote(path), ": ", system_error_text());
     }
 }
 

@@ -2,9 +2,25 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <ctime>
 #include <iomanip>
+#include <span>
 
 namespace fabmark {
+namespace {
+
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+    Number value{};
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto size = static_cast<double>(value);
+    const bool is_sane = size == 0 || (size >= 1e-30 && size <= 1e18);
+    return read.ec == std::errc{} && read.ptr == text.data() + text.size() && is_sane ? std::optional(value)
+                                                                                      : std::nullopt;
+}
+
+}  // namespace
 
 std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> fields;
@@ -39,6 +55,21 @@ std::string fixed(double value, int decimals) { return concat(std::fixed, std::s
 std::string counted(std::uint64_t count, std::string_view noun) {
     return concat(count, ' ', noun, count == 1 ? "" : "s");
 }
+
+std::string some_of(const std::vector<std::string>& names, std::size_t shown, std::string_view separator) {
+    const std::string first = join(std::span(names).first(std::min(shown, names.size())), separator);
+    return names.size() <= shown ? first : concat(first, " and ", names.size() - shown, " more");
+}
+
+std::string utc_now(const char* format) {
+    const std::time_t seconds = std::time(nullptr);
+    std::tm parts{};
+    return concat(std::put_time(gmtime_r(&seconds, &parts), format));
+}
+
+std::optional<double> figure_in(std::string_view text) { return number_in<double>(text); }
+
+std::optional<std::uint64_t> count_in(std::string_view text) { return number_in<std::uint64_t>(text); }
 
 std::string printable(std::string_view text) {
     std::string result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -35,6 +36,16 @@ std::string fixed(double value, int decimals = 2);
 
 // "1 rank", "2 ranks".
 std::string counted(std::uint64_t count, std::string_view noun);
+
+// "node1, node2, node3 and 5 more".
+std::string some_of(const std::vector<std::string>& names, std::size_t shown, std::string_view separator = ", ");
+
+// `format` is that of strftime().
+std::string utc_now(const char* format = "%FT%TZ");
+
+// Of the whole text. A figure is never negative, and none is so large that arithmetic on it could overflow.
+std::optional<double> figure_in(std::string_view text);
+std::optional<std::uint64_t> count_in(std::string_view text);
 
 // Escapes control characters, so that a user's text cannot start a line or steer a terminal.
 std::string printable(std::string_view text);

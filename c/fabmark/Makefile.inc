@@ -71,15 +71,18 @@ libjob_a_SOURCES = \
     c/fabmark/job/toolbox.cpp \
     c/fabmark/job/toolbox.hpp \
     c/fabmark/list/list_main.cpp \
+    c/fabmark/run/cloudai.cpp \
     c/fabmark/run/driver.cpp \
     c/fabmark/run/driver.hpp \
     c/fabmark/run/outcomes.cpp \
     c/fabmark/run/outcomes.hpp \
     c/fabmark/run/plan.cpp \
     c/fabmark/run/plan.hpp \
+    c/fabmark/run/recorder.hpp \
     c/fabmark/run/run_main.cpp \
     c/fabmark/run/scenario.cpp \
     c/fabmark/run/scenario.hpp \
+    c/fabmark/run/scenario_draft.hpp \
     c/fabmark/run/session.cpp \
     c/fabmark/run/session.hpp \
     c/fabmark/run/wish.hpp

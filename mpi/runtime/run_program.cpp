@@ -1,9 +1,9 @@
 #include "mpi/runtime/run_program.hpp"
 
 #include <optional>
-#include <set>
 #include <utility>
 
+#include "mpi/runtime/run_info.hpp"
 #include "util/error.hpp"
 #include "util/options/osu_values.hpp"
 #include "util/output.hpp"
@@ -11,8 +11,7 @@
 #include "util/result/counter_file.hpp"
 #include "util/result/mismatch_log.hpp"
 #include "util/result/remarks.hpp"
-#include "util/result/results_file.hpp"
-#include "util/result/row_sink.hpp"
+#include "util/result/row_store.hpp"
 
 namespace fabmark::mpi {
 namespace {
@@ -39,10 +38,9 @@ void require_runnable(const Program& program, int ranks) {
 
 std::string banner(const Program& program, const Job& job) {
     const auto& places = job.options.places;
-    const std::set nodes(job.world.hosts().begin(), job.world.hosts().end());
     const std::string buffers =
         places[0] == places[1] ? name_of(places[0]) : concat(name_of(places[0]), " and ", name_of(places[1]));
-    return concat("Fabmark ", PACKAGE_VERSION, ": ", job.world.size(), " ranks on ", counted(nodes.size(), "node"),
+    return concat("Fabmark ", PACKAGE_VERSION, ": ", job.world.size(), " ranks on ", counted(job.world.nodes(), "node"),
                   program.sweep.sizes == Sizes::none ? "" : ", " + buffers + " buffers",
                   job.options.common.check ? ", results checked" : ", results NOT checked");
 }
@@ -61,12 +59,7 @@ class Report {
             if (!job.options.counter_events.empty()) {
                 counter_file_.emplace(program.name, job.options);
             }
-            if (!job.options.common.results_path.empty()) {
-                file_.emplace(job.options.common.results_path, run);
-            }
-            if (job.options.common.sink != nullptr) {
-                job.options.common.sink->begin(run);
-            }
+            store_.begin(job.options.common, run);
         });
     }
 
@@ -77,17 +70,13 @@ class Report {
             remarks_.insert(remarks_.end(), remarks.begin(), remarks.end());
             const ResultInfo info{program_.name, mpi_name_of(row.point.type),
                                   method_of(job_.options, program_.syntax.groups), job_.options.percentiles, remarks};
-            if (file_) {
-                file_->add(info, row);
-            }
+            store_.add(info, row);
             print(std::exchange(opening_, "") + table_.add(row));
             if (counter_file_) {
                 counter_file_->add(row);
             }
             graphs_->add(row);
-            if (job_.options.common.sink != nullptr) {
-                job_.options.common.sink->add(info, row);
-            }
+            store_.after_row();
         });
         if (checks.failed) {
             note_failure(row, checks);
@@ -98,9 +87,7 @@ class Report {
         job_.world.on_rank_0([&] {
             print(table_.finish(called_as) + comment_lines(remarks_));
             print_error(failure_.empty() ? "" : concat(program_.name, ": ", failure_, '\n'));
-            if (file_) {
-                file_->end(failure_.empty() ? "ok" : "fail", failure_);
-            }
+            store_.end(failure_);
             print(graphs_->finish());
         });
         if (!failure_.empty() && !job_.options.mismatch_folder.empty()) {
@@ -122,13 +109,11 @@ class Report {
     }
 
     void note_failure(const Row& row, const Checks& checks) {
-        World& world = job_.world;
-        const int first =
-            world.size() - static_cast<int>(world.max(checks.own_mismatch ? world.size() - world.rank() : 0));
-        const auto others = static_cast<std::uint64_t>(world.sum(checks.own_mismatch ? 1 : 0)) - 1;
-        failure_ = concat("wrong result on ", world.name_of(first),
-                          program_.table.has_size ? concat(" at size ", row.point.bytes()) : "", ": ",
-                          world.broadcast(checks.own_mismatch ? checks.own_mismatch->what : "", first),
+        const auto [rank, what, others] =
+            job_.world.first_complaint(checks.own_mismatch ? std::optional(checks.own_mismatch->what) : std::nullopt)
+                .value();
+        failure_ = concat("wrong result on ", job_.world.name_of(rank),
+                          program_.table.has_size ? concat(" at size ", row.point.bytes()) : "", ": ", what,
                           others > 0 ? concat(" (and on ", counted(others, "other rank"), ')') : "");
         failed_row_ = row;
         failed_checks_ = checks;
@@ -137,7 +122,7 @@ class Report {
     const Program& program_;
     const Job& job_;
     OsuTable table_;
-    std::optional<ResultsFile> file_;
+    RowStore store_;
     std::optional<CounterFile> counter_file_;
     std::optional<IterationGraphs> graphs_;
     std::string opening_;
@@ -155,18 +140,15 @@ bool measure(const Program& program, const Job& job, Benchmark& benchmark, const
     }
     Sweep sweep(job.world, benchmark, options, program.sweep, job.gpu.in_use());
 
-    versions["mpi"] = library_version();
     if (job.gpu.in_use() != nullptr) {
         job.gpu.add_versions(versions);
     }
     const Heading heading = benchmark.heading();
     RunInfo run{options.common.label, gather_placements(job.world, job.gpu.in_use()), std::move(versions), {}};
-    for (const auto& notes : {options.notes, heading.notes, sweep.notes(), remarks_on_sharing(run.placements)}) {
+    for (const auto& notes : {options.notes, heading.notes, sweep.notes()}) {
         run.notes.insert(run.notes.end(), notes.begin(), notes.end());
     }
-    if (!options.common.results_path.empty()) {
-        run.hardware = survey_hardware(job.world, run.placements);
-    }
+    run = describe_run(job.world, std::move(run), !options.common.results_path.empty());
 
     Report report(program, job, heading, run);
     sweep.run([&](const Row& row, const Checks& checks) { report.add(row, checks); });

@@ -1,9 +1,13 @@
 #include "mpi/runtime/world.hpp"
 
+#include <poll.h>
+
+#include <algorithm>
 #include <numeric>
 
 #include "util/error.hpp"
 #include "util/measure/activity.hpp"
+#include "util/measure/clock.hpp"
 #include "util/measure/watchdog.hpp"
 #include "util/topology/launcher.hpp"
 
@@ -26,6 +30,18 @@ void World::note_arrival() const { is_watched_ ? activity().note_meeting() : act
 void World::barrier() {
     note_arrival();
     PMPI_Barrier(control_);
+}
+
+void World::rest_until_all_arrive() {
+    note_arrival();
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI_Ibarrier(control_, &request);
+    const Instant start = now();
+    for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+        // A short wait must end promptly, and a long one must cost the other ranks nothing.
+        const timespec rest{0, static_cast<long>(1e9 * std::clamp(seconds_since(start) / 50, 200e-6, 5e-3))};
+        ppoll(nullptr, 0, &rest, nullptr);  // which the roll call takes for waiting, and a sleep for being stuck
+    }
 }
 
 void World::combine(std::span<double> values, Combine how) {

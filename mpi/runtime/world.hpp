@@ -27,6 +27,9 @@ class World final : public Team {
     std::string broadcast(std::string text, int root) override;
     std::vector<std::string> gather(const std::string& text) override;
 
+    // A barrier at which a rank does not spin beside those that still measure.
+    void rest_until_all_arrive();
+
     // Passes a small message round the ranks. A library that is not GPU-aware fails on it at once and in a way that
     // can be explained, where a large one may hang. Its own answer to the question is no proof either way.
     void try_sending_from(Memory& memory);

@@ -1,5 +1,6 @@
 #include "mpi/startup/startup.hpp"
 
+#include "mpi/runtime/run_info.hpp"
 #include "mpi/runtime/world.hpp"
 #include "util/error.hpp"
 #include "util/options/common_options.hpp"
@@ -43,9 +44,7 @@ std::vector<Option> option_table(StartupOptions& options) {
 void store(World& world, const StartupOptions& options, const std::string& program, double start_s) {
     Row row;
     row.summary = summarize(world, {}, {{world.max(start_s)}, start_s, {}}, {});
-    RunInfo run{options.common.label, gather_placements(world, nullptr), {{"mpi", library_version()}}, {}};
-    run.notes = remarks_on_sharing(run.placements);
-    run.hardware = survey_hardware(world, run.placements);
+    const RunInfo run = describe_run(world, {options.common.label, gather_placements(world, nullptr), {}, {}});
     world.on_rank_0([&] {
         ResultsFile file(options.common.results_path, run);
         file.add({program, "", {{"sessions", options.sessions}}}, row);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "util/import/stored.hpp"
+#include "util/text.hpp"
 
 namespace fabmark {
 
@@ -15,7 +15,7 @@ struct Input {
     std::string name;
     std::uint64_t line = 0;
 
-    [[nodiscard]] std::string place() const;
+    [[nodiscard]] std::string place() const { return concat(printable(name), ':', line); }
 
     // The present line is left out.
     void warn(const std::string& what) const { results.warn(place(), what); }
@@ -29,9 +29,5 @@ class LineReader {
     virtual void read(std::string_view line) = 0;
     virtual void finish() {}
 };
-
-// Of the whole text. A figure is never negative, and none is so large that arithmetic on it could overflow.
-std::optional<double> figure_in(std::string_view text);
-std::optional<std::uint64_t> count_in(std::string_view text);
 
 }  // namespace fabmark

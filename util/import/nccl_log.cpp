@@ -11,12 +11,6 @@
 namespace fabmark {
 namespace {
 
-// 22809 is 2.28.9. Before 2.9 the code had a digit less.
-std::string version_of(std::uint64_t code) {
-    const std::uint64_t major = code < 10000 ? 1000 : 10000;
-    return concat(code / major, '.', code % major / 100, '.', code % 100);
-}
-
 std::string without_mpi(const std::string& program) {
     return program.ends_with("_mpi") ? program.substr(0, program.size() - 4) : program;
 }
@@ -48,7 +42,7 @@ bool NcclLog::read_heading(const LogLine& line) {
     if (names_version) {
         run().setup.emplace(setup_names::program, "nccl-tests " + words[3]);
         if (const auto code = count_in(line.word_after("nccl-library="))) {
-            run().setup[setup_names::nccl] = version_of(*code);
+            run().setup[setup_names::nccl] = nccl_version_text(*code);
         }
     } else if (names_test) {
         table_.benchmark = without_mpi(words[4]);

@@ -1,7 +1,6 @@
 #include "util/import/own_records.hpp"
 
 #include "util/error.hpp"
-#include "util/import/line_reader.hpp"
 #include "util/limits.hpp"
 
 namespace fabmark {

@@ -8,8 +8,8 @@
 
 #include "util/error.hpp"
 #include "util/import/csv_reader.hpp"
+#include "util/import/json_reader.hpp"
 #include "util/import/log_reader.hpp"
-#include "util/import/record_reader.hpp"
 #include "util/limits.hpp"
 #include "util/options/text_file.hpp"
 #include "util/output.hpp"

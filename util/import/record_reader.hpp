@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <unordered_map>
 
 #include "util/import/line_reader.hpp"
@@ -53,7 +52,5 @@ class RecordReader {
 
 // Throws unless this release can read files of that schema.
 void require_known_schema(std::string_view schema);
-
-std::unique_ptr<LineReader> make_json_reader(const Input& input);
 
 }  // namespace fabmark

@@ -1,9 +1,8 @@
 #include "util/measure/team.hpp"
 
 #include <algorithm>
-#include <array>
 #include <new>
-#include <optional>
+#include <set>
 
 #include "util/error.hpp"
 
@@ -19,6 +18,15 @@ double Team::max(double value) {
     return value;
 }
 
+std::optional<Team::Complaint> Team::first_complaint(const std::optional<std::string>& own) {
+    const int first = size() - static_cast<int>(max(own ? size() - rank() : 0));
+    if (first == size()) {
+        return std::nullopt;
+    }
+    const auto others = static_cast<std::uint64_t>(sum(own ? 1 : 0)) - 1;
+    return Complaint{first, broadcast(own.value_or(""), first), others};
+}
+
 void Team::agree(const std::function<void()>& step) {
     std::optional<std::string> failure;
     try {
@@ -28,13 +36,9 @@ void Team::agree(const std::function<void()>& step) {
     } catch (const std::bad_alloc&) {
         failure = "out of host memory; lower the message size or the iterations";
     }
-    std::array<double, 2> votes{failure ? static_cast<double>(size() - rank()) : 0, failure ? 0.0 : 1.0};
-    combine(votes, Combine::max);
-    if (votes[0] > 0) {
-        const int first = size() - static_cast<int>(votes[0]);
-        const bool some_succeeded = votes[1] > 0;
-        const std::string message = broadcast(failure.value_or(""), first);
-        throw Error::on_all_ranks(some_succeeded && first != 0 ? name_of(first) + ": " + message : message,
+    if (const auto first = first_complaint(failure)) {
+        const bool some_succeeded = first->others + 1 < static_cast<std::uint64_t>(size());
+        throw Error::on_all_ranks(first->rank == 0 ? first->text : name_of(first->rank) + ": " + first->text,
                                   some_succeeded);
     }
 }
@@ -42,6 +46,8 @@ void Team::agree(const std::function<void()>& step) {
 void Team::on_rank_0(const std::function<void()>& step) {
     agree([&] { rank() == 0 ? step() : void(); });
 }
+
+std::uint64_t Team::nodes() const { return std::set(hosts().begin(), hosts().end()).size(); }
 
 bool Team::is_one_node() const { return std::count(hosts().begin(), hosts().end(), hosts()[0]) == size(); }
 

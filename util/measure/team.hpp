@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,12 +30,22 @@ class Team {
     double sum(double value);
     double max(double value);
 
+    struct Complaint {
+        int rank;
+        std::string text;
+        std::uint64_t others;  // how many more ranks have one
+    };
+
+    // That of the lowest rank which has one, on every rank.
+    std::optional<Complaint> first_complaint(const std::optional<std::string>& own);
+
     // Runs `step`, which must not communicate. If it throws on any rank, all ranks throw the lowest such rank's error.
     void agree(const std::function<void()>& step);
 
     // The same, with a step that only rank 0 takes.
     void on_rank_0(const std::function<void()>& step);
 
+    [[nodiscard]] std::uint64_t nodes() const;
     [[nodiscard]] bool is_one_node() const;
 
     // "rank 1 on node7".

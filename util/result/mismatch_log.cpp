@@ -1,7 +1,6 @@
 #include "util/result/mismatch_log.hpp"
 
 #include <filesystem>
-#include <fstream>
 #include <iomanip>
 
 #include "util/error.hpp"
@@ -26,8 +25,7 @@ void write_mismatch_log(const std::string& folder, int rank, const Row& row, con
     // This node may not share rank 0's file system. If the folder cannot be made, writing the file says why.
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
-    const std::string path = concat(folder, "/log-", rank, ".log");
-    std::ofstream log(path);
+    std::ostringstream log;
     const auto line = [&](const auto& position, const std::string& expected, const std::string& actual) {
         log << std::left << std::setw(10) << position << std::right << ' ' << std::setw(17) << expected << ' '
             << std::setw(17) << actual << '\n';
@@ -38,9 +36,7 @@ void write_mismatch_log(const std::string& folder, int rank, const Row& row, con
     for (const WrongElement& element : checks.own_mismatch->elements) {
         line(element.offset / size_of(row.point.type), element.expected, element.actual);
     }
-    if (!log.flush()) {
-        throw Error("cannot write to ", quote(path), ": ", system_error_text());
-    }
+    write_file(concat(folder, "/log-", rank, ".log"), log.str());
 }
 
 }  // namespace fabmark

@@ -7,7 +7,6 @@
 #include "util/result/perf_table.hpp"
 #include "util/result/plateau.hpp"
 #include "util/result/remarks.hpp"
-#include "util/result/row_sink.hpp"
 #include "util/text.hpp"
 #include "util/topology/nccl_path.hpp"
 #include "util/validate/generators.hpp"
@@ -97,12 +96,7 @@ std::string plateau_text(const Plateau& plateau) {
 Report::Report(Team& threads, const Request& request, Setting setting)
     : threads_(threads), request_(request), options_(request.options), setting_(std::move(setting)) {
     threads_.on_rank_0([&] {
-        if (!options_.common.results_path.empty()) {
-            results_.emplace(options_.common.results_path, setting_.run);
-        }
-        if (options_.common.sink != nullptr) {
-            options_.common.sink->begin(setting_.run);
-        }
+        store_.begin(options_.common, setting_.run);
         if (!options_.json_path.empty()) {
             json_.emplace(options_, setting_.opening);
         }
@@ -133,6 +127,7 @@ void Report::add(TableRow row, const Load& load, const std::array<Checked, 2>& c
             json_->add(row);
         }
         print(table_row(options_, row));
+        store_.after_row();
     });
 }
 
@@ -144,10 +139,10 @@ void Report::count_faults(TableRow& row, const std::array<Checked, 2>& checked) 
         failed_checks_ += static_cast<std::uint64_t>(sums[0]);
         row.placements.at(in_place).wrong_elements = static_cast<std::uint64_t>(sums[1]);
         if (sums[0] > 0 && failure_.empty()) {
-            const auto faults = threads_.gather(own.first_fault);
+            const auto first =
+                threads_.first_complaint(own.failures > 0 ? std::optional(own.first_fault) : std::nullopt);
             failure_ = concat("wrong result at size ", row.bytes, " (", sweep_name(request_.program, row),
-                              in_place == 1 ? ", in place" : "", ") on ",
-                              *std::find_if(faults.begin(), faults.end(), [](const auto& f) { return !f.empty(); }));
+                              in_place == 1 ? ", in place" : "", ") on ", first.value().text);
             print_error(threads_.rank() == 0 ? concat(request_.called_as, ": ", failure_, '\n') : "");
         }
     }
@@ -169,7 +164,7 @@ void Report::store(const TableRow& row, const Load& load, const std::string& pat
                               .type = word_of(row.type),
                               .method = method_of(request_, row, in_place == 1, setting_.group_ranks),
                               .path = path};
-        results_ ? results_->add(info, stored) : options_.common.sink->add(info, stored);
+        store_.add(info, stored);
     }
 }
 
@@ -253,9 +248,7 @@ bool Report::finish(const MemoryUse& memory, const std::string& nccl_error) {
         if (json_) {
             json_->end(closing);
         }
-        if (results_) {
-            results_->end(has_wrong_data() ? "fail" : "ok", failure_);
-        }
+        store_.end(failure_);
     });
     return !has_wrong_data() && !is_slow;
 }

@@ -11,7 +11,7 @@
 #include "util/measure/team.hpp"
 #include "util/pattern/perf_programs.hpp"
 #include "util/result/perf_json.hpp"
-#include "util/result/results_file.hpp"
+#include "util/result/row_store.hpp"
 
 namespace fabmark::perf {
 
@@ -74,7 +74,7 @@ class Report {
     const Options& options_;
     Setting setting_;
     std::optional<JsonFile> json_;
-    std::optional<ResultsFile> results_;
+    RowStore store_;
     std::uint64_t failed_checks_ = 0;
     std::string failure_;
     Mean busbw_gbps_;

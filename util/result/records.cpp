@@ -3,7 +3,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <ctime>
 #include <iomanip>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -16,12 +15,6 @@
 
 namespace fabmark {
 namespace {
-
-std::string utc_now() {
-    const std::time_t seconds = std::time(nullptr);
-    std::tm parts{};
-    return concat(std::put_time(gmtime_r(&seconds, &parts), "%FT%TZ"));
-}
 
 // Six significant digits are more than any clock gives.
 double rounded(double value) {

@@ -12,6 +12,9 @@ class RowSink {
 
     virtual void begin(const RunInfo& run) = 0;
     virtual void add(const ResultInfo& info, const Row& row) = 0;
+
+    // Once a row is both stored and printed: the place to stop a program.
+    virtual void after_row() {}
 };
 
 }  // namespace fabmark

@@ -44,14 +44,6 @@ decltype(auto) in_stream(Field& field) {
     }
 }
 
-// "node1, node2, node3 and 5 more".
-std::string some_of(const std::vector<std::string>& names) {
-    constexpr std::ptrdiff_t shown = 3;
-    const std::ptrdiff_t more = std::ssize(names) - shown;
-    return more <= 0 ? join(names, ", ")
-                     : concat(join(std::vector(names.begin(), names.begin() + shown), ", "), " and ", more, " more");
-}
-
 void remark_on_ranks(const Hardware& hardware, std::vector<std::string>& remarks) {
     std::map<std::string, std::vector<int>> findings;
     for (std::size_t rank = 0; rank < hardware.ranks.size(); ++rank) {
@@ -91,7 +83,7 @@ void remark_on_nics(const Hardware& hardware, std::vector<std::string>& remarks)
         }
     }
     for (const auto& [what, nics] : findings) {
-        remarks.push_back(printable(concat(what, ": ", some_of(nics), '.')));
+        remarks.push_back(printable(concat(what, ": ", some_of(nics, 3), '.')));
     }
 }
 
@@ -113,7 +105,7 @@ void remark_on_unlike_nodes(const Hardware& hardware, std::vector<std::string>& 
     for (const auto& [trait, values] : hosts) {
         std::vector<std::string> parts;
         for (const auto& [value, names] : values) {
-            parts.push_back(concat(value.empty() ? "none" : value, " on ", some_of(names)));
+            parts.push_back(concat(value.empty() ? "none" : value, " on ", some_of(names, 3)));
         }
         if (parts.size() > 1) {
             remarks.push_back(printable(concat("The nodes differ in ", trait, ": ", join(parts, "; "), '.')));

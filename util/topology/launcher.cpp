@@ -3,18 +3,17 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
+#include <climits>
 #include <cstdlib>
+
+#include "util/text.hpp"
 
 namespace fabmark {
 namespace {
 
-std::optional<int> count_in(const char* name) {
-    const std::string text = environment(name).value_or("");
-    int value = 0;
-    const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool is_count = read.ec == std::errc{} && read.ptr == text.data() + text.size() && value >= 0;
-    return is_count ? std::optional(value) : std::nullopt;
+std::optional<int> count_named(const char* name) {
+    const auto count = count_in(environment(name).value_or(""));
+    return count && *count <= INT_MAX ? std::optional(static_cast<int>(*count)) : std::nullopt;
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ std::optional<int> local_rank() {
     // Slurm's come after those of the MPI launchers, whose ranks inherit them from the batch script.
     for (const char* name : {"MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
                              "MPI_LOCALRANKID", "SLURM_LOCALID", "SLURM_PROCID", "LOCAL_RANK"}) {
-        if (const auto rank = count_in(name)) {
+        if (const auto rank = count_named(name)) {
             return rank;
         }
     }
@@ -63,8 +62,8 @@ std::optional<Launch> launch() {
                   "SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
     };
     for (const Variables& variables : launchers) {
-        if (const auto tasks = count_in(variables.tasks)) {
-            return Launch{variables.launcher, variables.remedy, *tasks, count_in(variables.task).value_or(0),
+        if (const auto tasks = count_named(variables.tasks)) {
+            return Launch{variables.launcher, variables.remedy, *tasks, count_named(variables.task).value_or(0),
                           !environment("SLURM_STEP_NUM_TASKS")};
         }
     }

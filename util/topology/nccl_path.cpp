@@ -54,6 +54,12 @@ std::string transport_in(std::string_view log_line) {
     return parts.size() > 2 && (parts[0] == "NET" || parts[0] == "COLLNET") ? network_transport(parts) : "";
 }
 
+// Before 2.9 the code had a digit less.
+std::string nccl_version_text(std::uint64_t code) {
+    const std::uint64_t major = code < 10000 ? 1000 : 10000;
+    return concat(code / major, '.', code % major / 100, '.', code % 100);
+}
+
 std::string path_text(const std::set<std::string>& transports) {
     return transports.empty() ? "unknown" : join(transports, " + ");
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
 
-// The path that NCCL takes between GPUs, which it tells only in its log.
+// What NCCL's log says, above all of the path between GPUs, which it tells nowhere else.
 namespace fabmark {
 
 // The transport that one line of the log reports a connection over, in plain words. Empty for any other line.
@@ -12,6 +13,9 @@ std::string transport_in(std::string_view log_line);
 
 // "NVLink or P2P + sockets", or "unknown" if there are none.
 std::string path_text(const std::set<std::string>& transports);
+
+// 22809 is "2.28.9".
+std::string nccl_version_text(std::uint64_t code);
 
 // What the user has set NCCL_DEBUG to.
 class NcclDebugLevel {

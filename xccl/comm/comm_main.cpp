@@ -8,7 +8,7 @@
 #include "util/options/values.hpp"
 #include "util/output.hpp"
 #include "util/result/remarks.hpp"
-#include "util/result/results_file.hpp"
+#include "util/result/row_store.hpp"
 #include "xccl/comm/lifecycle.hpp"
 #include "xccl/runtime/channel.hpp"
 #include "xccl/runtime/run_info.hpp"
@@ -105,10 +105,10 @@ class CommRun {
                 measure(lifecycle, life);
             }
         } catch (const WrongResult& wrong) {
-            world_.on_rank_0([&] { file_ ? file_->end("fail", wrong.what()) : void(); });
+            world_.on_rank_0([&] { store_.end(wrong.what()); });
             throw;
         }
-        world_.on_rank_0([&] { file_ ? file_->end("ok") : void(); });
+        world_.on_rank_0([&] { store_.end(); });
     }
 
   private:
@@ -131,9 +131,7 @@ class CommRun {
         const CommonOptions& common = options_.common;
         const RunInfo run = describe_run(world_, common, gather_placements(world_, &gpu_), notes);
         world_.on_rank_0([&] {
-            if (!common.results_path.empty()) {
-                file_.emplace(common.results_path, run);
-            }
+            store_.begin(common, run);
             print(comment_lines({concat(PACKAGE_STRING, ": ", world_.size(), " ranks, results ",
                                         common.check ? "checked" : "NOT checked")}) +
                   comment_lines(run.notes) + "# " FABMARK_XCCL " Communicator Test\n" +
@@ -172,7 +170,7 @@ class CommRun {
             if (step == "init_scalable") {
                 method["unique_ids"] = static_cast<std::uint64_t>(settings_.ids);
             }
-            file_ ? file_->add({comm_program, "", method}, row) : void();
+            store_.add({comm_program, "", method}, row);
             const AcrossRanks& ranks = row.summary.ranks;
             print(table_line(step, fixed(ranks.mean_s * 1e3), fixed(ranks.min_s * 1e3), fixed(ranks.max_s * 1e3),
                              runs.size()));
@@ -183,7 +181,7 @@ class CommRun {
     const CommOptions& options_;
     Accelerator& gpu_;
     Lifecycle::Settings settings_;
-    std::optional<ResultsFile> file_;
+    RowStore store_;
 };
 
 void require_runnable(const CommOptions& options, int ranks) {
@@ -200,34 +198,32 @@ void require_runnable(const CommOptions& options, int ranks) {
 int comm_main(const std::vector<std::string>& words) {
     CommOptions options;
     const std::vector<Option> table = option_table(options);
-    std::string refusal;
-    try {
+    RankGpu gpu;
+    mpi::Startup startup{comm_program, options.common.watchdog_s};
+    const auto read = [&]() -> std::optional<int> {
         if (const auto others = parse_command_line(words, table); !others.empty()) {
             throw Error("unexpected word ", quote(others[0]));
         }
-    } catch (const Error& error) {
-        refusal = error.what();
-    }
-    if (refusal.empty() && (options.help || options.version)) {
-        print_once(options.help ? help_text(concat(comm_program, " [options]"),
-                                            "Times the making and ending of NCCL communicators.", table)
-                                : comment_lines({PACKAGE_STRING}));
-        return 0;
-    }
-    RankGpu gpu;
-    mpi::Startup startup{comm_program, options.common.watchdog_s};
-    startup.before_start = [&] { gpu.open(); };
-    return mpi::run_with_mpi(startup, [&](const mpi::Library& library) {
-        mpi::World world(library);
-        world.agree([&] {
-            if (!refusal.empty()) {
-                throw Error(refusal);
-            }
-            require_runnable(options, world.size());
+        if (options.help || options.version) {
+            print_once(options.help ? help_text(concat(comm_program, " [options]"),
+                                                "Times the making and ending of NCCL communicators.", table)
+                                    : comment_lines({PACKAGE_STRING}));
+            return 0;
+        }
+        startup.watchdog_s = options.common.watchdog_s;
+        startup.before_start = [&] { gpu.open(); };
+        return std::nullopt;
+    };
+    try {
+        return mpi::run_unless_refused(startup, read, [&](mpi::World& world, const mpi::Library& /*library*/) {
+            world.agree([&] { require_runnable(options, world.size()); });
+            CommRun(world, options, own_gpu(world, gpu)).run();
+            return 0;
         });
-        CommRun(world, options, own_gpu(world, gpu)).run();
-        return 0;
-    });
+    } catch (const Error& error) {
+        print_error(concat(comm_program, ": ", error.what(), '\n'));
+        return 1;
+    }
 }
 
 }  // namespace fabmark::xccl

@@ -143,12 +143,10 @@ void Lifecycle::enqueue(const Communicator& comm) const {
 void Lifecycle::verify(const std::string& step) {
     activity().set_phase("checking the step " + step);
     const auto mismatch = settings_.check ? validator_.verify(1) : std::nullopt;
-    if (team_.max(mismatch ? 1 : 0) == 0) {
-        return;
+    if (const auto first = team_.first_complaint(mismatch ? std::optional(mismatch->what) : std::nullopt)) {
+        throw WrongResult(Error::on_all_ranks(concat("wrong result in the all-reduce of the step ", step, " on ",
+                                                     team_.name_of(first->rank), ": ", first->text)));
     }
-    const auto faults = team_.gather(mismatch ? concat(team_.name_of(team_.rank()), ": ", mismatch->what) : "");
-    const auto first = std::find_if(faults.begin(), faults.end(), [](const std::string& f) { return !f.empty(); });
-    throw WrongResult(Error::on_all_ranks(concat("wrong result in the all-reduce of the step ", step, " on ", *first)));
 }
 
 void Lifecycle::prove(const std::string& step, const Communicator& comm, int rank, int ranks) {

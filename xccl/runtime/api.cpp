@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "util/topology/nccl_path.hpp"
 #include "xccl/runtime/communicator.hpp"
 
 namespace fabmark::xccl {
@@ -26,7 +27,7 @@ int library_version() {
     return version;
 }
 
-std::string version_text(int version) { return concat(version / 10000, '.', version / 100 % 100, '.', version % 100); }
+std::string version_text(int version) { return nccl_version_text(static_cast<std::uint64_t>(version)); }
 
 std::map<std::string, std::string> library_versions() {
     return {{lower(FABMARK_XCCL), version_text(library_version())}};

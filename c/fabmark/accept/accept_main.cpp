@@ -9,7 +9,6 @@
 #include "c/fabmark/job/job.hpp"
 #include "util/measure/activity.hpp"
 #include "util/output.hpp"
-#include "util/process.hpp"
 #include "util/topology/launcher.hpp"
 
 namespace fabmark::command {
@@ -256,16 +255,14 @@ int drive(const Request& request, Words words) {
         words.insert(words.begin(), "--live");
     }
     std::string verdict;
-    const Words command = request.launching.command(request.subcommand.c_str(), words, 0);
-    const int status = run_and_follow(command, [&](std::string_view line) {
+    const auto on_line = [&](std::string_view line) {
         print(line);
         if (const std::size_t at = line.find(closing_mark); at != std::string_view::npos) {
             verdict = split(line.substr(at + closing_mark.size()), ';')[0];
         }
-    });
-    if (verdict.empty()) {
-        throw Error("the launch did not finish: ", quote(command[0]), " ended with status ", status);
-    }
+        return !verdict.empty();
+    };
+    const int status = request.launching.follow({request.subcommand, words, on_line});
     if (verdict == verdict_words.back()) {
         return status::fail;
     }

@@ -1,7 +1,6 @@
 #include "c/fabmark/accept/folder.hpp"
 
 #include <cctype>
-#include <ctime>
 #include <fstream>
 #include <iomanip>
 
@@ -13,12 +12,6 @@ namespace fabmark::command::accept {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string utc_now(const char* format) {
-    const std::time_t seconds = std::time(nullptr);
-    std::tm parts{};
-    return concat(std::put_time(gmtime_r(&seconds, &parts), format));
-}
 
 // Of two jobs that find a folder empty, only one can make gpus/ in it.
 bool claim(const fs::path& folder) {
@@ -57,16 +50,6 @@ std::string as_file_name(const std::string& text) {
     return name;
 }
 
-// A job may have more GPUs than a process may have open files.
-void write_file(const std::string& path, const std::string& text, std::ios::openmode mode) {
-    std::ofstream file(path, mode);
-    file << text;
-    file.close();
-    if (!file) {
-        throw Error("cannot write to ", quote(path), ": ", system_error_text());
-    }
-}
-
 }  // namespace
 
 Folder::Folder(std::string subcommand, const std::string& path, const RunInfo& run)
@@ -79,16 +62,17 @@ void Folder::add_gpu(const burn::Gpu& gpu) {
     csv_paths_.push_back(path_ / "gpus" / concat(as_file_name(gpu.host), "-gpu", gpu.index, ".csv"));
     std::string header = "time";
     burn::Sample().each_field([&](const char* name, const auto&) { header += concat(',', name); });
-    write_file(csv_paths_.back(), header + '\n', std::ios::app);
+    write_file(csv_paths_.back(), header + '\n', Writing::append);
 }
 
 void Folder::add_sample(std::uint64_t gpu, const burn::Sample& sample) {
     add("_sample", fields_of(sample, {{"gpu", gpu}}));
-    std::string line = utc_now("%FT%TZ");
+    std::string line = utc_now();
     burn::Sample(sample).each_field([&](const char*, const auto& value) {
         line += burn::is_known(static_cast<double>(value)) ? concat(',', value) : ",";
     });
-    write_file(csv_paths_.at(gpu), line + '\n', std::ios::app);
+    // A job may have more GPUs than a process may have open files.
+    write_file(csv_paths_.at(gpu), line + '\n', Writing::append);
 }
 
 Account Folder::report() const {
@@ -98,7 +82,7 @@ Account Folder::report() const {
     const std::vector<Occasion> occasions = occasions_in(sources[0], hints);
     // The report before stays whole until this one is.
     write_file(path_ / ".report.html",
-               report_page(sources, hints, subcommand_ == "burn" ? "GPU burn" : "Cluster acceptance"), std::ios::trunc);
+               report_page(sources, hints, subcommand_ == "burn" ? "GPU burn" : "Cluster acceptance"));
     fs::rename(path_ / ".report.html", path_ / "report.html");
     return occasions.at(0).topic.account(occasions[0]);
 }

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "c/fabmark/common/layout.hpp"
+#include "util/limits.hpp"
 
 namespace fabmark::command::accept {
 namespace {
-
-constexpr std::uint64_t most_gpus_of_node = 4096;
 
 // A figure that is missing was unknown, unless it is one that Fabmark always has.
 template <class Record>
@@ -90,8 +89,9 @@ class Acceptance final : public Topic {
             evidence_.nodes.push_back(read<NodeState>(record));
         } else if (part == "_gpu") {
             gpus_[record.count("gpu")] = evidence_.gpus.size();
-            if (evidence_.gpus.emplace_back(burn::Burned{read<burn::Gpu>(record)}).gpu.index >= most_gpus_of_node) {
-                throw Error("a node may have at most ", most_gpus_of_node, " GPUs");
+            if (evidence_.gpus.emplace_back(burn::Burned{read<burn::Gpu>(record)}).gpu.index >=
+                limits::stored_node_gpus) {
+                throw Error("a node may have at most ", limits::stored_node_gpus, " GPUs");
             }
         } else if (part == "_sample") {
             add_sample(gpu_of(record).samples, read<burn::Sample>(record));

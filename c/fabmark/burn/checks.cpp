@@ -39,12 +39,10 @@ std::string measured_text(const std::vector<Finding>& group, const char* noun) {
         return concat(counted(group.size(), noun), ": ", range_text(group));
     }
     std::vector<std::string> parts;
-    for (std::size_t i = 0; i < std::min(group.size(), most_named); ++i) {
-        parts.push_back(is_uniform ? group[i].who : concat(group[i].who, ": ", group[i].measured));
+    for (const Finding& one : group) {
+        parts.push_back(is_uniform ? one.who : concat(one.who, ": ", one.measured));
     }
-    return concat(join(parts, is_uniform ? ", " : "; "),
-                  group.size() > most_named ? concat(" and ", group.size() - most_named, " more") : "",
-                  is_uniform ? ": " + low.measured : "");
+    return concat(some_of(parts, most_named, is_uniform ? ", " : "; "), is_uniform ? ": " + low.measured : "");
 }
 
 }  // namespace

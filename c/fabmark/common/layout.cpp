@@ -1,7 +1,6 @@
 #include "c/fabmark/common/layout.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "util/text.hpp"
 
@@ -67,11 +66,6 @@ std::string rate_text(double gb_per_s) {
 std::string bits_text(double gbps) { return gbps >= 1 ? concat(gbps, " Gb/s") : concat(gbps * 1e3, " Mb/s"); }
 
 std::string percent_text(double share) { return fixed(100 * share, 0) + '%'; }
-
-std::string some_of(const std::vector<std::string>& names, std::size_t shown, std::string_view separator) {
-    const std::string first = join(std::span(names).first(std::min(shown, names.size())), separator);
-    return names.size() <= shown ? first : concat(first, " and ", names.size() - shown, " more");
-}
 
 std::string shortened(const std::string& text, std::size_t longest) {
     while (longest > 0 && longest < text.size() && (text[longest] & 0xc0) == 0x80) {

@@ -30,9 +30,6 @@ std::string bits_text(double gbps);
 
 std::string percent_text(double share);
 
-// "node1, node2, node3 and 5 more".
-std::string some_of(const std::vector<std::string>& names, std::size_t shown, std::string_view separator = ", ");
-
 // Printable, and cut short if it is long.
 std::string shortened(const std::string& text, std::size_t longest = 100);
 

@@ -93,7 +93,8 @@ std::pair<Verdict, std::string> verdict_of(const Expectation& expected, const Re
                                      " is more than this hardware can carry. The link or the count of NICs is not as "
                                      "stated, the traffic took another path, or the switches reduce."};
     }
-    if (share >= expected.healthy_share) {
+    const Verdict grade = grade_share(share, expected.healthy_share, references);
+    if (grade == Verdict::healthy) {
         return {Verdict::healthy,
                 concat(reached_text, "; ", percent_text(expected.healthy_share), " or more is healthy.")};
     }
@@ -102,7 +103,7 @@ std::pair<Verdict, std::string> verdict_of(const Expectation& expected, const Re
                 "This test waits for each operation, so it need not fill the link; osu_bw should."};
     }
     const bool is_small_for_reference =
-        expected.reference != nullptr && reached.bytes < expected.reference->bytes && share >= references.failing_share;
+        expected.reference != nullptr && reached.bytes < expected.reference->bytes && grade != Verdict::fail;
     if (!reached.is_plateau || is_small_for_reference) {
         return {Verdict::inconclusive,
                 concat(reached_text, " at ", size_text(reached.bytes),
@@ -111,7 +112,7 @@ std::pair<Verdict, std::string> verdict_of(const Expectation& expected, const Re
                            expected.reference != nullptr ? expected.reference->bytes : 1UL << 30, 4 * reached.bytes)),
                        '.')};
     }
-    if (share < references.failing_share) {
+    if (grade == Verdict::fail) {
         return {Verdict::fail, concat(reached_text, "; under ", percent_text(references.failing_share), " fails.")};
     }
     return {Verdict::review,
@@ -128,6 +129,13 @@ Reached reached_in(const std::map<std::uint64_t, double>& rates, const Plateau& 
     const auto is_well_above = [&](const auto& point) { return point.second > 1.1 * of_last_two; };
     const bool has_stopped_rising = plateau.is_reached() || std::any_of(rates.begin(), rates.end(), is_well_above);
     return {plateau.bandwidth, plateau.last_bytes, plateau.last_bytes >= (has_stopped_rising ? 1UL << 20 : 1UL << 30)};
+}
+
+Verdict grade_share(double share, double healthy_share, const References& references) {
+    if (share >= healthy_share) {
+        return Verdict::healthy;
+    }
+    return share < references.failing_share ? Verdict::fail : Verdict::review;
 }
 
 void judge(const Series& series, const StoredRun& run, const Reached& reached, const Hints& hints,

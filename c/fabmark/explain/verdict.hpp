@@ -25,6 +25,9 @@ struct Reached {
 // `rates` are in GB/s by size, and `plateau` is theirs.
 Reached reached_in(const std::map<std::uint64_t, double>& rates, const Plateau& plateau);
 
+// Healthy, review or fail, for a `share` of the expected rate.
+Verdict grade_share(double share, double healthy_share, const References& references);
+
 // Adds the arithmetic, the verdict, and for one that is not healthy the likely causes.
 void judge(const Series& series, const StoredRun& run, const Reached& reached, const Hints& hints,
            Explanation& explanation);

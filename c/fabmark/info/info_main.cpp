@@ -115,13 +115,11 @@ int info_main(const Words& words, const Toolbox& toolbox) {
     };
     return read_then_run(startup, read, [&](mpi::World& world, const mpi::Library&) {
         const RunInfo run = describe_launch(world, gpu, toolbox, common.label);
-        world.agree([&] {
-            if (world.rank() == 0) {
-                if (!common.results_path.empty()) {
-                    ResultsFile(common.results_path, run).end("ok");
-                }
-                print(info_text(run, accelerator_name().empty() || gpu.opened() != nullptr ? "" : gpu.failure()));
+        world.on_rank_0([&] {
+            if (!common.results_path.empty()) {
+                ResultsFile(common.results_path, run).end("ok");
             }
+            print(info_text(run, accelerator_name().empty() || gpu.opened() != nullptr ? "" : gpu.failure()));
         });
         return status::pass;
     });

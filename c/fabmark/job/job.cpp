@@ -1,5 +1,6 @@
 #include "c/fabmark/job/job.hpp"
 
+#include "mpi/runtime/run_info.hpp"
 #include "util/error.hpp"
 #include "util/output.hpp"
 #include "util/process.hpp"
@@ -50,10 +51,7 @@ RunInfo describe_ranks(mpi::World& world, std::vector<Placement> placements, con
     if (toolbox.nccl != nullptr) {
         run.versions = toolbox.nccl->versions;
     }
-    run.versions["mpi"] = mpi::library_version();
-    run.notes = remarks_on_sharing(run.placements);
-    run.hardware = survey_hardware(world, run.placements);
-    return run;
+    return mpi::describe_run(world, std::move(run));
 }
 
 RunInfo describe_launch(mpi::World& world, RankGpu& gpu, const Toolbox& toolbox, const std::string& label) {

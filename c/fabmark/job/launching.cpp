@@ -76,4 +76,17 @@ Words Launching::command(const char* subcommand, const Words& words, std::uint64
     return all;
 }
 
+int Launching::follow(const FollowedLaunch& followed) const {
+    const Words words = command(followed.subcommand.c_str(), followed.words, followed.part);
+    bool has_closed = false;
+    const int status =
+        run_and_follow(words, [&](std::string_view line) { has_closed = followed.on_line(line) || has_closed; });
+    if (!has_closed || (status != 0 && !followed.may_abort)) {
+        throw Error(followed.name, " did not finish: ",
+                    status == 0 ? "no summary came from " + quote(words[0])
+                                : concat(quote(words[0]), " ended with status ", status));
+    }
+    return status;
+}
+
 }  // namespace fabmark::command

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -49,13 +48,8 @@ inline void run_in_teams(mpi::World& world, const mpi::Library& library, std::op
         PMPI_Comm_free(&some.comm);
     }
     activity().set_phase("waiting for the ranks that run this test");
-    activity().note_meeting();
     activity().set_allowance_s(number ? 0 : INFINITY);
-    MPI_Request request = MPI_REQUEST_NULL;
-    PMPI_Ibarrier(world.control_comm(), &request);
-    for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
-        poll(nullptr, 0, 5);  // which the roll call takes for waiting, and a sleep for being stuck
-    }
+    world.rest_until_all_arrive();
     activity().set_allowance_s(0);
 }
 

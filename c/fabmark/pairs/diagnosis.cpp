@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "c/fabmark/common/layout.hpp"
+#include "c/fabmark/explain/verdict.hpp"
 #include "c/fabmark/pairs/blame.hpp"
 #include "util/text.hpp"
 
@@ -45,12 +46,7 @@ class Diagnoser {
     // Of a rate that a link reaches alone. One that cannot be set against a line rate is `otherwise`.
     [[nodiscard]] Verdict against_line(double mbps, const Baseline& baseline, Verdict otherwise) const {
         const double line = line_mbps(baseline);
-        if (line == 0) {
-            return otherwise;
-        }
-        return mbps >= references_.healthy_share_of_link * line
-                   ? Verdict::healthy
-                   : (mbps >= references_.failing_share * line ? Verdict::review : Verdict::fail);
+        return line == 0 ? otherwise : grade_share(mbps / line, references_.healthy_share_of_link, references_);
     }
 
     static std::string figure_text(double merit, const Baseline& baseline) {

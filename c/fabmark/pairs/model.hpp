@@ -11,10 +11,6 @@
 // What `fabmark pairs` plans and measures.
 namespace fabmark::command::pairs {
 
-// The most that can take part, and that one run may measure.
-constexpr std::uint64_t most_ends = 250'000;
-constexpr std::uint64_t most_pairs = 10'000'000;
-
 enum class Between : std::uint8_t { nodes, ranks, gpus };
 
 constexpr std::array<const char*, 3> between_words{"nodes", "ranks", "gpus"};

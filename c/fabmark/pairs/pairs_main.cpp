@@ -8,7 +8,6 @@
 #include "util/error.hpp"
 #include "util/memory/budget.hpp"
 #include "util/output.hpp"
-#include "util/process.hpp"
 #include "util/result/remarks.hpp"
 #include "util/result/results_file.hpp"
 #include "util/topology/launcher.hpp"
@@ -21,17 +20,18 @@ namespace {
 constexpr std::string_view closing = "# fabmark pairs ends with status ";
 
 int drive(const Launching& launching, const Words& words) {
-    const Words command = launching.command("pairs", words, 0);
-    std::optional<int> verdict;
-    const int status = run_and_follow(command, [&](std::string_view line) {
+    int verdict = status::unable;
+    const auto on_line = [&](std::string_view line) {
         const std::size_t at = line.find(closing);
         if (at == std::string_view::npos) {
-            return print(line);
+            print(line);
+            return false;
         }
         verdict = line[at + closing.size()] - '0';
-    });
-    return verdict ? *verdict
-                   : throw Error("the launch did not finish: ", quote(command[0]), " ended with status ", status);
+        return true;
+    };
+    launching.follow({"pairs", words, on_line});
+    return verdict;
 }
 
 // A dead link under MPI's own collectives would stall the job before any round, and name nobody.

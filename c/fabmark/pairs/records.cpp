@@ -50,9 +50,9 @@ Plan read_plan(const StoredFields& record) {
     const auto rails = record.counts("rails");
     const auto rates = record.numbers("Gbps");
     require_one_length(hosts, nics, gpus, numa, ranks, rails, rates);
-    require(hosts.size() > 1 && hosts.size() <= most_ends, "the hosts are too few or too many");
+    require(hosts.size() > 1 && hosts.size() <= limits::paired_ranks, "the hosts are too few or too many");
     for (std::size_t i = 0; i < hosts.size(); ++i) {
-        require(ranks[i] < limits::ranks && rails[i] < most_ends && rates[i] >= 0,
+        require(ranks[i] < limits::ranks && rails[i] < limits::paired_ranks && rates[i] >= 0,
                 "a rank, a rail or a rate is out of range");
         plan.ends.push_back({hosts[i], static_cast<std::uint32_t>(ranks[i]), static_cast<std::uint32_t>(rails[i]),
                              nics[i], gpus[i], numa[i], rates[i]});

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "util/limits.hpp"
 #include "util/options/text_file.hpp"
@@ -38,11 +37,11 @@ std::vector<Option> own_options(Request& request, std::optional<Place>& place) {
          }},
         {0, "nccl", "", "Send with NCCL in place of MPI", [&](Text) { plan.uses_nccl = true; }},
         {0, "rails", "COUNT", "Test the first COUNT ranks of each node (default: those with a NIC or GPU of their own)",
-         [&](Text v) { request.rails = parse_number(v, 1, most_ends); }},
+         [&](Text v) { request.rails = parse_number(v, 1, limits::paired_ranks); }},
         {0, "quick", "", concat("The same as --partners ", quick_partners),
          [&](Text) { plan.partners = quick_partners; }},
         {0, "partners", "COUNT", "Pair each with this many others, and not with all",
-         [&](Text v) { plan.partners = parse_number(v, 3, most_ends); }},
+         [&](Text v) { plan.partners = parse_number(v, 3, limits::paired_ranks); }},
         {'m', "message-size", "SIZE", "The largest message (default 4M; 32M in device buffers)",
          [&](Text v) { plan.message_bytes = parse_number(v, 8, 1 << 30); }},
         {'i', "iterations", "COUNT", "Time this many windows in each direction (default: until they are steady)",
@@ -119,14 +118,11 @@ void require_host_list(const std::string& path) {
 }
 
 void write_host_list(const std::string& path, const Words& hosts) {
-    std::ofstream file(path);
+    std::string text;
     for (const std::string& host : hosts) {
-        file << printable(host) << '\n';
+        text += printable(host) + '\n';
     }
-    file.close();
-    if (!file) {
-        throw Error("cannot write to ", quote(path), ": ", system_error_text());
-    }
+    write_file(path, text);
 }
 
 }  // namespace fabmark::command::pairs

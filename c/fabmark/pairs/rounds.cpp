@@ -63,20 +63,20 @@ std::vector<Test> Rounds::lead(const Round& round, const std::string& name, std:
     for (const auto& [a, b] : round) {
         text << a << ' ' << b << ' ';
     }
-    wait_for_all();
+    world_.rest_until_all_arrive();
     world_.broadcast(text.str(), 0);
     return run(round, name, wrong_data);
 }
 
 void Rounds::dismiss() {
-    wait_for_all();
+    world_.rest_until_all_arrive();
     world_.broadcast("", 0);
 }
 
 void Rounds::follow() {
     for (std::string name, unused;;) {
         activity().set_phase("waiting for rank 0");
-        wait_for_all();
+        world_.rest_until_all_arrive();
         std::istringstream text(world_.broadcast("", 0));
         if (!std::getline(text, name)) {
             return;
@@ -86,21 +86,6 @@ void Rounds::follow() {
             round.push_back(pair);
         }
         run(round, name, unused);
-    }
-}
-
-// The ranks that are done do not spin beside those that measure. Later they do, since the watchdog takes a rank that
-// sleeps for a blocked one.
-void Rounds::wait_for_all() const {
-    constexpr double longest_rest_s = 0.5;
-    activity().note_meeting();
-    MPI_Request request = MPI_REQUEST_NULL;
-    PMPI_Ibarrier(world_.control_comm(), &request);
-    const Instant start = now();
-    for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
-        if (seconds_since(start) < longest_rest_s) {
-            usleep(200);
-        }
     }
 }
 
@@ -124,7 +109,7 @@ std::vector<Test> Rounds::run(const Round& round, const std::string& name, std::
             body();
         }
         activity().set_phase("waiting for the pairs of " + name);
-        wait_for_all();
+        world_.rest_until_all_arrive();
     };
 
     step(takes_part, "reaching", [&] {
@@ -145,11 +130,9 @@ std::vector<Test> Rounds::run(const Round& round, const std::string& name, std::
                              ", as 0 and 1 of a pair: ", error.shared() ? error.what() : throw Error(error.what()));
         }
     });
-    if (world_.max(refusal.empty() ? 0 : 1) > 0) {
-        world_.agree([&] { refusal.empty() ? void() : throw Error(refusal); });
-    }
+    world_.agree([&] { refusal.empty() ? void() : throw Error(refusal); });
     step(meeting.has_value(), "timing the latency to", [&] { own_value(latency) = meeting->latency_us(); });
-    std::string own_wrong_data;
+    std::optional<std::string> own_wrong_data;
     step(meeting.has_value(), "timing the bandwidth with", [&] {
         own_value(forward) = meeting->bandwidth_mbps(true);
         own_value(backward) = meeting->bandwidth_mbps(false);
@@ -164,7 +147,6 @@ std::vector<Test> Rounds::run(const Round& round, const std::string& name, std::
     world_.combine(values, Team::Combine::max);
 
     std::vector<Test> tests;
-    bool is_any_wrong = false;
     for (const Pair& pair : round) {
         const std::span of_pair = std::span(values).subspan(tests.size() * fields, fields);
         // With the digits that a results file keeps, so that `explain` judges the same figures.
@@ -173,13 +155,9 @@ std::vector<Test> Rounds::run(const Round& round, const std::string& name, std::
                         : of_pair[wrong] > 0 ? Test{.pair = pair, .fault = Fault::wrong_data}
                                              : Test{pair, figure(latency), figure(forward), figure(backward)});
         has_lost_a_message_ = has_lost_a_message_ || of_pair[dead] > 0;
-        is_any_wrong = is_any_wrong || of_pair[wrong] > 0;
     }
-    wrong_data = "";
-    if (is_any_wrong) {
-        const double first = world_.max(own_wrong_data.empty() ? 0 : world_.size() - world_.rank());
-        wrong_data = world_.broadcast(own_wrong_data, world_.size() - static_cast<int>(first));
-    }
+    const auto first_wrong = world_.first_complaint(own_wrong_data);
+    wrong_data = first_wrong ? first_wrong->text : "";
     return tests;
 }
 

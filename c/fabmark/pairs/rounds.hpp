@@ -25,7 +25,6 @@ class Rounds {
 
   private:
     std::vector<Test> run(const Round& round, const std::string& name, std::string& wrong_data);
-    void wait_for_all() const;
 
     mpi::World& world_;
     const Fabric& fabric_;

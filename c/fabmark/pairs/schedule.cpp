@@ -6,6 +6,7 @@
 #include <set>
 
 #include "util/error.hpp"
+#include "util/limits.hpp"
 
 namespace fabmark::command::pairs {
 namespace {
@@ -203,14 +204,14 @@ void choose_ends(Plan& plan, const std::vector<Placement>& placements, const Har
     }
     const Fabric fabric(plan);
     std::uint64_t pairs = 0;
-    if (plan.ends.size() > most_ends) {
-        throw Error("at most ", most_ends, " ranks can take part; start fewer, or give --rails");
+    if (plan.ends.size() > limits::paired_ranks) {
+        throw Error("at most ", limits::paired_ranks, " ranks can take part; start fewer, or give --rails");
     }
     for_each_round(fabric, [&](const Round& round) {
         ++plan.rounds;
         pairs += round.size();
-        if (pairs > most_pairs) {
-            throw Error("this would measure more than ", most_pairs, " pairs; give --quick");
+        if (pairs > limits::pairs) {
+            throw Error("this would measure more than ", limits::pairs, " pairs; give --quick");
         }
     });
 }

@@ -37,13 +37,7 @@ int report_main(const Words& words) {
         return status::pass;
     }
     require_replaceable(path);
-    const std::string page = report_page(inquiry->read(), inquiry->hints, title);
-    std::ofstream file(path, std::ios::binary);
-    file << page;
-    file.close();
-    if (!file) {
-        throw Error("cannot write to ", quote(path), ": ", system_error_text());
-    }
+    write_file(path, report_page(inquiry->read(), inquiry->hints, title));
     print_error(concat("Wrote ", printable(path), '\n'));
     return status::pass;
 }

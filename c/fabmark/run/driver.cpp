@@ -7,10 +7,8 @@
 
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/run/outcomes.hpp"
-#include "util/error.hpp"
 #include "util/measure/clock.hpp"
 #include "util/output.hpp"
-#include "util/process.hpp"
 #include "util/text.hpp"
 
 namespace fabmark::command {
@@ -66,17 +64,18 @@ int drive_launches(const Launching& launching, const Words& words, const std::ve
     for (std::uint64_t i = 0; i < launches; ++i) {
         bar.pass_on(launches == 1 ? "" : concat(i == 0 ? "" : "\n", "# Launch ", i + 1, " of ", launches, '\n'));
         std::optional<Tally> tally;
-        const Words command = launching.command("run", words, i % parts.size());
-        const int status = run_and_follow(command, [&](std::string_view line) {
+        const auto on_line = [&](std::string_view line) {
             bar.pass_on(line);
             tally = tally ? tally : Tally::read(line);
-        });
-        if (!tally || status != 0) {
-            throw Error(launches == 1 ? "the launch" : concat("launch ", i + 1, " of ", launches), " did not finish: ",
-                        status == 0 ? "no summary came from " + quote(command[0])
-                                    : concat(quote(command[0]), " ended with status ", status));
-        }
-        std::transform(total.counts.begin(), total.counts.end(), tally->counts.begin(), total.counts.begin(),
+            return tally.has_value();
+        };
+        launching.follow({.subcommand = "run",
+                          .words = words,
+                          .on_line = on_line,
+                          .part = i % parts.size(),
+                          .name = launches == 1 ? "the launch" : concat("launch ", i + 1, " of ", launches),
+                          .may_abort = false});
+        std::transform(total.counts.begin(), total.counts.end(), tally.value().counts.begin(), total.counts.begin(),
                        std::plus{});
     }
     bar.pass_on(launches == 1 ? "" : concat("\n# All ", launches, " launches\n", total.line(seconds_since(start))));

@@ -13,7 +13,4 @@ struct Scenario {
 // Fabmark's own form, or a test or a scenario of CloudAI. `test_folders` hold the tests that one of the latter names.
 Scenario read_scenario(const TomlValue& file, const Words& test_folders);
 
-// "00:20:00", "1-12:00:00", "1:30" (hours and minutes) or "90s", as CloudAI writes a time limit.
-double parse_time_limit_s(const std::string& text);
-
 }  // namespace fabmark::command

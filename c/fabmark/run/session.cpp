@@ -3,92 +3,38 @@
 #include <algorithm>
 #include <set>
 
-#include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/job/job.hpp"
 #include "c/fabmark/job/teams.hpp"
+#include "c/fabmark/run/recorder.hpp"
 #include "util/error.hpp"
 #include "util/measure/activity.hpp"
 #include "util/measure/clock.hpp"
 #include "util/output.hpp"
 #include "util/result/results_file.hpp"
-#include "util/result/row_sink.hpp"
 
 namespace fabmark::command {
 namespace {
 
-// Rank 0's record of one test.
-class Recorder final : public RowSink {
-  public:
-    Recorder(const Test& test, const std::vector<int>& members, const RunInfo& launch, ResultsFile* file)
-        : outcome{test.wish.id.empty() ? test.name : concat(test.wish.id, ' ', test.name)},
-          test_(test),
-          members_(members),
-          launch_(launch),
-          file_(file) {}
-
-    void begin(const RunInfo& run) override {
-        std::set<std::string> hosts;
-        for (const Placement& placement : run.placements) {
-            hosts.insert(placement.host);
-        }
-        ranks_ = run.placements.size();
-        nodes_ = hosts.size();
-        is_alone = ranks_ == 1;
-        notes_ = run.notes;
-        std::erase_if(notes_, [&](const std::string& note) {
-            return std::count(launch_.notes.begin(), launch_.notes.end(), note) > 0;
-        });
-    }
-
-    void add(const ResultInfo& info, const Row& row) override {
-        // The rows of a *_perf program come in pairs, of which the first is out of place.
-        outcome.last = outcome.last && outcome.last->point.bytes() == row.point.bytes() ? outcome.last : row;
-        outcome.first = outcome.first.value_or(row);
-        if (row.validation == Validation::fail && outcome.reason.empty()) {
-            outcome.reason = "wrong data at " + size_text(row.point.bytes());
-            has_wrong_data = true;
-        }
-        if (file_ != nullptr) {
-            store(info, row);
-        }
-        if (test_.wish.time_limit_s > 0 && seconds_since(start) > test_.wish.time_limit_s && outcome.reason.empty()) {
-            throw Error("it passed its time limit of ", test_.wish.time_limit_s, " s");
+// The ranks that run a test, in order. A pair spans two nodes where it can. Empty if there are too few nodes.
+std::vector<int> members_for(const std::vector<std::string>& hosts, std::uint64_t nodes, bool is_pair) {
+    std::set<std::string> chosen;
+    std::vector<int> members;
+    for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+        if (nodes == 0 || chosen.size() < nodes || chosen.contains(hosts[rank])) {
+            chosen.insert(hosts[rank]);
+            members.push_back(static_cast<int>(rank));
         }
     }
-
-    Outcome outcome;
-    std::string write_failure;
-    bool is_alone = false;
-    bool has_wrong_data = false;
-    const Instant start = now();
-
-  private:
-    void store(ResultInfo info, const Row& row) {
-        info.test = test_.wish.id;
-        if (!test_.wish.environment.empty()) {
-            info.method["variables"] = test_.environment_text();
-        }
-        if (ranks_ != launch_.placements.size() || members_.size() != launch_.placements.size()) {
-            std::tie(info.members, info.ranks, info.nodes) = std::tie(members_, ranks_, nodes_);
-        }
-        info.remarks.insert(info.remarks.begin(), notes_.begin(), notes_.end());
-        notes_.clear();
-        try {
-            file_->add(info, row);
-        } catch (const Error& error) {
-            write_failure = error.what();
-            throw;
-        }
+    if (chosen.size() < nodes) {
+        return {};
     }
-
-    const Test& test_;
-    const std::vector<int>& members_;
-    const RunInfo& launch_;
-    ResultsFile* file_;
-    std::uint64_t ranks_ = 0;
-    std::uint64_t nodes_ = 0;
-    Words notes_;
-};
+    if (is_pair && members.size() > 2) {
+        const auto remote = std::find_if(members.begin(), members.end(),
+                                         [&](int rank) { return hosts[static_cast<std::size_t>(rank)] != hosts[0]; });
+        return {0, remote == members.end() ? members[1] : *remote};
+    }
+    return members;
+}
 
 class Runner {
   public:
@@ -143,10 +89,9 @@ class Runner {
         activity().set_identity(concat("fabmark run: ", test.name, ": ", world_.name_of(world_.rank())));
         if (!test.wish.obstacle.empty() || members.empty()) {
             outcome.kind = Outcome::Kind::skipped;
-            outcome.reason = members.empty()
-                                 ? concat("it needs ", counted(test.wish.nodes, "node"), ", and the job has ",
-                                          std::set(world_.hosts().begin(), world_.hosts().end()).size())
-                                 : test.wish.obstacle;
+            outcome.reason = members.empty() ? concat("it needs ", counted(test.wish.nodes, "node"),
+                                                      ", and the job has ", world_.nodes())
+                                             : test.wish.obstacle;
         } else if (world_.size() == 1 && !test.name.ends_with("_perf")) {
             outcome.kind = Outcome::Kind::skipped;
             outcome.reason = "it needs two ranks or more; add -n 2, or start fabmark under a launcher";
@@ -217,26 +162,6 @@ class Runner {
 };
 
 }  // namespace
-
-std::vector<int> members_for(const std::vector<std::string>& hosts, std::uint64_t nodes, bool is_pair) {
-    std::set<std::string> chosen;
-    std::vector<int> members;
-    for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
-        if (nodes == 0 || chosen.size() < nodes || chosen.contains(hosts[rank])) {
-            chosen.insert(hosts[rank]);
-            members.push_back(static_cast<int>(rank));
-        }
-    }
-    if (chosen.size() < nodes) {
-        return {};
-    }
-    if (is_pair && members.size() > 2) {
-        const auto remote = std::find_if(members.begin(), members.end(),
-                                         [&](int rank) { return hosts[static_cast<std::size_t>(rank)] != hosts[0]; });
-        return {0, remote == members.end() ? members[1] : *remote};
-    }
-    return members;
-}
 
 Tally run_session(Session& session, mpi::World& world, const mpi::Library& library) {
     return Runner(session, world, library).run();

@@ -20,7 +20,4 @@ struct Session {
 // Runs the tests of one launch, prints their tables and a summary, and stores their results. Collective.
 Tally run_session(Session& session, mpi::World& world, const mpi::Library& library);
 
-// The ranks that run a test, in order. A pair spans two nodes where it can. Empty if there are too few nodes.
-std::vector<int> members_for(const std::vector<std::string>& hosts, std::uint64_t nodes, bool is_pair);
-
 }  // namespace fabmark::command
