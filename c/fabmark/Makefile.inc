@@ -9,6 +9,7 @@ libcommand_a_SOURCES = \
     c/fabmark/common/embedded.hpp \
     c/fabmark/common/layout.cpp \
     c/fabmark/common/layout.hpp \
+    c/fabmark/common/rails.hpp \
     c/fabmark/common/sources.cpp \
     c/fabmark/common/sources.hpp \
     c/fabmark/common/topic.cpp \

@@ -144,6 +144,32 @@ TEST(Results, ASubcommandsOwnRecordsComeBackToItsReader) {
     EXPECT_THAT(error_of([] { require_json_lines("a.CSV"); }), HasSubstr("'a.jsonl'"));
 }
 
+// As pandas saves a file whose records differ in their fields.
+TEST(Results, WholeNumbersAndFlagsMayHaveAPoint) {
+    const auto with_points = [](const std::string& text) {
+        std::string saved;
+        std::size_t number = 0;  // where the present one starts
+        for (const char c :
+             replaced(replaced(text, "\"checked\":true", "\"checked\":1"), "\"retest\":false", "\"retest\":0")) {
+            const bool is_whole =
+                number < saved.size() && saved.find_first_not_of("0123456789", number) == std::string::npos;
+            saved += is_whole && contains(",]}", {&c, 1}) ? concat(".0", c) : concat(c);
+            number = contains(":[,", {&c, 1}) ? saved.size() : number;
+        }
+        return saved;
+    };
+    TempFolder folder;
+    const auto explained = [&](const std::string& text) {
+        const Outcome outcome = run({"fabmark", "explain", folder.write("r.jsonl", text)});
+        return concat(outcome.status, outcome.out, outcome.err);
+    };
+    for (const std::string& text : {read_file(fixture("schema1.jsonl")), read_file(fixture("pairs1.jsonl")),
+                                    read_file(source_folder() / "tests/burn/schema1.jsonl")}) {
+        ASSERT_THAT(with_points(text), HasSubstr("\"schema\":1.0,"));
+        EXPECT_EQ(explained(with_points(text)), explained(text));
+    }
+}
+
 TEST(Results, FoldersLabelsAndCopies) {
     TempFolder folder;
     const std::string old_launch = latency_launch({1}, R"(,"run":"r1","label":"old")");

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "c/fabmark/accept/plan.hpp"
 #include "tests/pairs/simulation.hpp"
 #include "tests/support/errors.hpp"
 
@@ -96,6 +97,77 @@ TEST(PairsSchedule, ARailIsARankWithANicOfItsOwn) {
     EXPECT_THAT(error_of([&] { ranks_of({"a"}); }), HasSubstr("one rank"));
     EXPECT_THAT(error_of([] { Simulation{.nodes = 1, .ranks = 2}.run(); }), HasSubstr("--between ranks"));
     EXPECT_THAT(error_of([] { Simulation{.nodes = 4500}.run(); }), HasSubstr("give --quick"));
+}
+
+TEST(PairsSchedule, ARailIsTheSameGpuAsInAccept) {
+    const std::vector<std::string> hosts{"a", "a", "a", "b", "b", "b"};
+    const std::vector<std::string> addresses{"1B", "9A", "43", "9A", "43", "1B"};
+    std::vector<Placement> placements;
+    std::vector<std::vector<command::burn::Gpu>> visible;
+    for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+        placements.push_back({.host = hosts[rank], .gpu_pci_address = addresses[rank]});
+        visible.push_back({{.uuid = concat(rank), .pci_address = addresses[rank]}});
+    }
+    const auto rails_of_pairs = [&] {
+        Plan plan{.is_on_device = true};
+        choose_ends(plan, placements, {{}, std::vector<Surroundings>(placements.size())}, 0);
+        std::string rails;
+        for (const End& end : plan.ends) {
+            rails += concat(end.rank, ':', end.rail, ' ');
+        }
+        return rails;
+    };
+    std::string rails_of_accept;
+    for (const auto& seat : command::accept::assign_gpus(hosts, visible)) {
+        rails_of_accept += concat(seat.rank, ':', seat.gpu.index, ' ');
+    }
+    EXPECT_EQ(rails_of_accept, "0:0 2:1 1:2 5:0 4:1 3:2 ");
+    EXPECT_EQ(rails_of_pairs(), rails_of_accept);
+    placements.insert(placements.end(), {placements[0], placements[5]});
+    EXPECT_EQ(rails_of_pairs(), rails_of_accept) << "a GPU's second rank moves no rail";
+}
+
+TEST(PairsSchedule, UcxNetDevicesNarrowsTheNearestNics) {
+    for (const auto& [devices, expected] : std::vector<std::pair<std::string, std::string>>{{"", "a,b"},
+                                                                                            {"all", "a,b"},
+                                                                                            {"b:1", "b"},
+                                                                                            {"c:1,a:1", "a"},
+                                                                                            {"c:1", "c"},
+                                                                                            {"^c:1,a:1", "a,b"},
+                                                                                            {"slow:1", "a,b"},
+                                                                                            {"down:1", "a,b"},
+                                                                                            {"eth0", "a,b"},
+                                                                                            {"bb:1", "a,b"}}) {
+        Hardware hardware{{{.host = "n",
+                            .nics = {{"a", "RoCE", true, 400},
+                                     {"b", "RoCE", true, 400},
+                                     {"c", "RoCE", true, 400},
+                                     {"slow", "RoCE", true, 100},
+                                     {"down", "RoCE", false, 400},
+                                     {"eth0", "Ethernet", true, 400}}}},
+                          {{.nics = "a,b"}}};
+        steer_to_nics(hardware, {{"n"}}, {devices});
+        EXPECT_EQ(hardware.ranks[0].nics, expected) << devices;
+    }
+}
+
+TEST(PairsDiagnosis, TheVerdictClaimsOnlyTheNicsThatWereTested) {
+    const auto own_nic = [](Id rank) { return concat("mlx5_", rank, ":1"); };
+    const auto first_nic = [](Id) { return "mlx5_0:1"; };
+    for (auto [simulation, status, words] : std::vector<std::tuple<Simulation, int, std::string>>{
+             {{.ranks = 2}, 0, "covers 16 NICs on 8 nodes"},
+             {{.nodes = 16, .plan = {.partners = 6}}, 0, "No link that was sampled"},
+             {{.ranks = 2, .is_unbound = true}, 2, "not told apart, so a bad NIC may be hidden. Give --nccl"},
+             {{.ranks = 2, .plan = {.is_on_device = true}, .is_unbound = true}, 2, "not told apart"},
+             {{.ranks = 2, .rate = ends({2, 3}), .is_unbound = true}, 1, "Bad node: n1."},
+             {{.ranks = 2, .plan = {.uses_nccl = true, .is_on_device = true}, .is_unbound = true}, 0, "covers 16 NICs"},
+             {{.ranks = 2, .is_unbound = true, .ucx_devices = own_nic}, 0, "covers 16 NICs"},
+             {{.ranks = 2, .is_unbound = true, .ucx_devices = first_nic}, 0, "covers 8 NICs"},
+             {{.ranks = 2, .is_unbound = true, .rails = 1}, 0, "whichever NICs MPI took, and not for each NIC"}}) {
+        const Diagnosis diagnosis = simulation.run();
+        EXPECT_EQ(status_of(diagnosis.verdict), status) << diagnosis.reason;
+        EXPECT_THAT(diagnosis.reason, HasSubstr(words));
+    }
 }
 
 TEST(PairsDiagnosis, NamesTheNodeOrTheLinkAndNeverThePartner) {

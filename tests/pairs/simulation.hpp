@@ -20,7 +20,10 @@ struct Simulation {
     Factor rate = nullptr;  // the share of a good link's; 0 is dead, and less gives wrong data
     Factor delay = nullptr;
     std::function<double(std::uint32_t node)> gbps = nullptr;
-    int lost_nic_of = -1;  // on this node, all ranks are nearest to the first
+    int lost_nic_of = -1;     // on this node, all ranks are nearest to the first
+    bool is_unbound = false;  // all NICs of a node are equally near its ranks
+    std::function<std::string(std::uint32_t rank_in_node)> ucx_devices = nullptr;
+    std::uint64_t rails = 0;
     double noise = 0.03;
     std::uint64_t blips = 0;  // one figure in this many is halved
     std::uint64_t seed = 1;
@@ -32,16 +35,24 @@ struct Simulation {
         using namespace command::pairs;
         std::vector<Placement> placements;
         Hardware hardware;
+        std::vector<std::string> devices;
+        std::vector<std::string> nics;
+        for (std::uint32_t rank = 0; rank < ranks; ++rank) {
+            nics.push_back(concat("mlx5_", rank));
+        }
         for (std::uint32_t node = 0; node < nodes; ++node) {
             hardware.nodes.push_back({concat('n', node)});
             for (std::uint32_t rank = 0; rank < ranks; ++rank) {
                 placements.push_back({concat('n', node), "", "", "", concat("gpu", rank)});
-                hardware.ranks.push_back({.nics = concat("mlx5_", static_cast<int>(node) == lost_nic_of ? 0 : rank)});
-                hardware.nodes.back().nics.push_back({concat("mlx5_", rank), "RoCE", true, gbps ? gbps(node) : 0});
+                hardware.ranks.push_back(
+                    {.nics = is_unbound ? join(nics, ",") : nics[static_cast<int>(node) == lost_nic_of ? 0 : rank]});
+                hardware.nodes.back().nics.push_back({nics[rank], "RoCE", true, gbps ? gbps(node) : 0});
+                devices.push_back(ucx_devices ? ucx_devices(rank) : "");
             }
         }
         log = {plan};
-        choose_ends(log.plan, placements, hardware, 0);
+        steer_to_nics(hardware, placements, devices);
+        choose_ends(log.plan, placements, hardware, rails);
         const Fabric fabric(log.plan);
         const command::References references;
         const auto measure_round = [&](const Round& round, bool /*is_retest*/) {

@@ -17,7 +17,7 @@ class Flattener {
     bool boolean(bool value) { return field(value ? "true" : "false"); }
     bool number_integer(std::int64_t value) { return field(std::to_string(value)); }
     bool number_unsigned(std::uint64_t value) { return field(std::to_string(value)); }
-    bool number_float(double /*value*/, const std::string& text) { return field(text); }
+    bool number_float(double /*value*/, const std::string& text) { return field(without_point(text)); }
     bool string(const std::string& text) { return field(text); }
     static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
 

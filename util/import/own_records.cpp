@@ -63,10 +63,11 @@ std::string StoredFields::text(const std::string& name, const std::string& if_ab
 
 bool StoredFields::flag(const std::string& name) const {
     const std::string word = text(name, "false");
-    if (word != "true" && word != "false") {
+    // A data frame makes numbers of the flags in a column that has gaps.
+    if (word != "true" && word != "false" && word != "1" && word != "0") {
         throw Error(name, " must be true or false, and is ", quote(word));
     }
-    return word == "true";
+    return word == "true" || word == "1";
 }
 
 std::uint64_t StoredFields::count(const std::string& name) const { return count_of(name, text(name)); }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "util/error.hpp"
+#include "util/import/json_fields.hpp"
 #include "util/result/records.hpp"
 
 namespace fabmark {
@@ -14,11 +15,6 @@ double figure_of(const std::string& text, const char* name, double if_absent = 0
         throw Error(name, " must be a number that is not negative, and is ", quote(text));
     }
     return figure.value_or(if_absent);
-}
-
-// Data frames write 8.0 for 8 in a column that has gaps.
-std::string_view without_point(std::string_view text) {
-    return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
 }
 
 std::string checked_count(const std::string& text, const char* name) {

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "c/fabmark/common/rails.hpp"
+
 namespace fabmark::command::accept {
 namespace {
 
@@ -101,8 +103,7 @@ std::vector<Seat> assign_gpus(const std::vector<std::string>& hosts,
         for (const auto& [view, alike] : std::exchange(ranks[host], {})) {
             deal(alike, visible[static_cast<std::size_t>(alike[0])], taken, seats);
         }
-        std::stable_sort(seats.begin(), seats.end(),
-                         [](const Seat& a, const Seat& b) { return a.gpu.pci_address < b.gpu.pci_address; });
+        sort_into_rails(seats, [](const Seat& seat) { return seat.gpu.pci_address; });
         for (std::size_t i = 0; i < seats.size(); ++i) {
             seats[i].gpu.host = host;
             seats[i].gpu.index = i;

@@ -4,6 +4,7 @@ libcommand_a_SOURCES += \
     c/fabmark/pairs/baseline.hpp \
     c/fabmark/pairs/blame.cpp \
     c/fabmark/pairs/blame.hpp \
+    c/fabmark/pairs/coverage.hpp \
     c/fabmark/pairs/diagnosis.cpp \
     c/fabmark/pairs/diagnosis.hpp \
     c/fabmark/pairs/heat_map.cpp \

@@ -5,6 +5,7 @@
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/explain/verdict.hpp"
 #include "c/fabmark/pairs/blame.hpp"
+#include "c/fabmark/pairs/coverage.hpp"
 #include "util/text.hpp"
 
 namespace fabmark::command::pairs {
@@ -178,7 +179,6 @@ class Diagnoser {
             for (const std::uint32_t end : ends) {
                 const Words near = split(log_.plan.ends[end].nic, ',');
                 nics.insert(near.begin(), near.end());
-                has_free_choice_ = has_free_choice_ || (near.size() > 1 && !log_.plan.is_on_device);
             }
             counts.push_back(nics.size());
             most[ends.size()] = std::max(most[ends.size()], nics.size());
@@ -208,11 +208,9 @@ class Diagnoser {
                                        : log_.plan.is_checked   ? "Passed."
                                                                 : "The data was not checked."});
         out_.facts.insert(out_.facts.begin(), facts.begin(), facts.end());
-        if (has_free_choice_ && fabric_.node_ends.size() > 1) {
+        if (coverage_.has_free_choice) {
             out_.facts.push_back(
-                {"Not tested",
-                 "Each NIC by itself: several are equally near a rank, and the library may have taken any. "
-                 "--nccl, or a UCX_NET_DEVICES for each rank, tests them all."});
+                {"Not tested", "Each NIC by itself: several are equally near a rank, and MPI may have taken any."});
         }
         if (!blips_.empty()) {
             out_.facts.push_back({"Noise", concat(counted(blips_.size(), "pair"),
@@ -277,15 +275,28 @@ class Diagnoser {
             out_.reason = concat("The run ended after ", log_.survey_rounds, " of ", counted(log_.plan.rounds, "round"),
                                  log_.survey_rounds == log_.plan.rounds ? ", before its retests were done." : ".",
                                  parts.empty() ? "" : " ", out_.reason);
-        } else if (parts.empty() && has_line_rate_) {
-            out_.reason = "No link is slower than its like, and those between nodes are near their line rate.";
-        } else if (parts.empty() && log_.survey.size() == typical_.size()) {
+        } else if (parts.empty()) {
+            conclude_without_findings();
+        }
+    }
+
+    void conclude_without_findings() {
+        const bool has_network = fabric_.node_ends.size() > 1;
+        if (coverage_.has_merged_rails) {
+            out_.verdict = Verdict::inconclusive;
+            out_.reason =
+                "No link is slow, but the rails were not told apart, so a bad NIC may be hidden. Give --nccl, or "
+                "each rank one NIC in UCX_NET_DEVICES; --rails 1 judges only the nodes.";
+        } else if (!has_line_rate_ && log_.survey.size() == typical_.size()) {
             out_.verdict = Verdict::no_reference;
             out_.reason = concat("One link has none to be compared with",
-                                 fabric_.node_ends.size() > 1 ? "; give its rate as in --link 400G." : ".");
-        } else if (parts.empty()) {
-            out_.reason = concat("No link is slower than its like.",
-                                 fabric_.node_ends.size() > 1 ? " Whether all are slow is unknown; --link tells." : "");
+                                 has_network ? "; give its rate as in --link 400G." : ".");
+        } else {
+            out_.reason =
+                concat("No link ", log_.plan.partners > 0 ? "that was sampled " : "", "is slower than its like",
+                       has_line_rate_ ? ", and those between nodes are near their line rate." : ".",
+                       has_network && !has_line_rate_ ? " Whether all are slow is unknown; --link tells." : "",
+                       coverage_.text());
         }
     }
 
@@ -293,12 +304,12 @@ class Diagnoser {
     const Fabric& fabric_;
     const Log& log_;
     const References& references_;
+    Coverage coverage_{fabric_};
     Blame blame_{fabric_};
     Diagnosis out_;
     std::map<Kind, Words> typical_;
     std::set<Pair> blips_;
     bool has_line_rate_ = false;
-    bool has_free_choice_ = false;
     bool has_common_fault_ = false;
     bool has_slow_uplink_ = false;
     bool is_congested_ = false;

@@ -19,8 +19,8 @@ constexpr std::array<const char*, 3> between_words{"nodes", "ranks", "gpus"};
 struct End {
     std::string host;
     std::uint32_t rank = 0;
-    std::uint32_t rail = 0;  // its place among the ranks of its node
-    std::string nic{};       // the nearest, with commas between equals
+    std::uint32_t rail = 0;  // its place in its node, by sort_into_rails()
+    std::string nic{};       // those that it may use, with commas between
     std::string gpu{};       // its PCI address
     std::string numa{};      // of its buffers
     double gbps = 0;         // of its NIC; 0 is unknown

@@ -66,7 +66,11 @@ Plan make_plan(mpi::World& world, const Request& request, const RunInfo& run) {
     Plan plan = request.plan;
     plan.between = request.between.value_or(
         run.hardware.nodes.size() > 1 ? Between::nodes : (plan.is_on_device ? Between::gpus : Between::ranks));
-    world.agree([&] { choose_ends(plan, run.placements, run.hardware, request.rails); });
+    Hardware hardware = run.hardware;
+    if (!plan.uses_nccl) {
+        steer_to_nics(hardware, run.placements, world.gather(environment("UCX_NET_DEVICES").value_or("")));
+    }
+    world.agree([&] { choose_ends(plan, run.placements, hardware, request.rails); });
     take_slurm_names(world, plan);
     return plan;
 }

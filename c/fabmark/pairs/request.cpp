@@ -36,7 +36,7 @@ std::vector<Option> own_options(Request& request, std::optional<Place>& place) {
              place = parse_word<Place>(v, {{"host", Place::host}, {"device", Place::device}});
          }},
         {0, "nccl", "", "Send with NCCL in place of MPI", [&](Text) { plan.uses_nccl = true; }},
-        {0, "rails", "COUNT", "Test the first COUNT ranks of each node (default: those with a NIC or GPU of their own)",
+        {0, "rails", "COUNT", "Test the first COUNT rails (default: the ranks with a NIC or GPU of their own)",
          [&](Text v) { request.rails = parse_number(v, 1, limits::paired_ranks); }},
         {0, "quick", "", concat("The same as --partners ", quick_partners),
          [&](Text) { plan.partners = quick_partners; }},

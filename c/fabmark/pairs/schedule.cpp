@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "c/fabmark/common/rails.hpp"
 #include "util/error.hpp"
 #include "util/limits.hpp"
 
@@ -29,16 +30,38 @@ std::vector<End> all_ends(const Plan& plan, const std::vector<Placement>& placem
     for (std::uint32_t rank = 0; rank < placements.size(); ++rank) {
         const std::string& host = placements[rank].host;
         const Surroundings& near = hardware.ranks[rank];
-        std::vector<End>& ends = nodes[host];
-        ends.push_back({host, rank, static_cast<std::uint32_t>(ends.size()), near.nics,
-                        placements[rank].gpu_pci_address, plan.is_on_device ? near.gpu_numa : near.numa,
-                        rates[host][split(near.nics, ',')[0]]});
+        nodes[host].push_back({host, rank, 0, near.nics, placements[rank].gpu_pci_address,
+                               plan.is_on_device ? near.gpu_numa : near.numa, rates[host][split(near.nics, ',')[0]]});
     }
     std::vector<End> all;
-    for (const auto& node : nodes) {
-        all.insert(all.end(), node.second.begin(), node.second.end());
+    for (auto& [host, ends] : nodes) {
+        sort_into_rails(ends, [](const End& end) { return end.gpu; });
+        for (std::uint32_t rail = 0; rail < ends.size(); ++rail) {
+            all.emplace_back(ends[rail]).rail = rail;
+        }
     }
     return all;
+}
+
+std::string steered(const std::string& nearest, const std::vector<Nic>& nics, const std::string& ucx_devices) {
+    const auto is_listed = [](const std::string& list, const std::string& name) {
+        return contains(',' + list + ',', ',' + name + ',');
+    };
+    const auto usual =
+        std::find_if(nics.begin(), nics.end(), [&](const Nic& nic) { return is_listed(nearest, nic.name); });
+    // A list that starts with ^ excludes.
+    if (usual == nics.end() || ucx_devices.starts_with('^')) {
+        return nearest;
+    }
+    std::vector<std::string> near;
+    std::vector<std::string> far;
+    for (const Nic& nic : nics) {
+        if ((is_listed(ucx_devices, nic.name) || is_listed(ucx_devices, nic.name + ":1")) && nic.is_up &&
+            nic.has_rdma() == usual->has_rdma() && nic.gbps >= usual->gbps) {
+            (is_listed(nearest, nic.name) ? near : far).push_back(nic.name);
+        }
+    }
+    return near.empty() && far.empty() ? nearest : join(near.empty() ? far : near, ",");
 }
 
 // A place counts if on any node it adds something, so that a node which has lost a NIC is still tested there.
@@ -182,6 +205,18 @@ void for_each_crossing_round(const Fabric& fabric, std::size_t widest, const std
 }
 
 }  // namespace
+
+void steer_to_nics(Hardware& hardware, const std::vector<Placement>& placements,
+                   const std::vector<std::string>& values) {
+    std::map<std::string, const Node*> nodes;
+    for (const Node& node : hardware.nodes) {
+        nodes[node.host] = &node;
+    }
+    for (std::size_t rank = 0; rank < placements.size(); ++rank) {
+        std::string& nics = hardware.ranks[rank].nics;
+        nics = steered(nics, nodes.at(placements[rank].host)->nics, values[rank]);
+    }
+}
 
 void choose_ends(Plan& plan, const std::vector<Placement>& placements, const Hardware& hardware, std::uint64_t rails) {
     plan.ends = all_ends(plan, placements, hardware);

@@ -9,6 +9,11 @@
 // Who takes part, and who meets whom when.
 namespace fabmark::command::pairs {
 
+// Narrows each rank's NICs to those that its value of UCX_NET_DEVICES names. A slower one than its nearest does not
+// count, so that a wrong choice is still judged by the rate that the rank should have.
+void steer_to_nics(Hardware& hardware, const std::vector<Placement>& placements,
+                   const std::vector<std::string>& values);
+
 // `rails` is how many ranks of each node take part; 0 leaves out those that add no NIC or GPU of their own, unless
 // the pairs are of ranks. Throws if there is nothing to pair, or too much.
 void choose_ends(Plan& plan, const std::vector<Placement>& placements, const Hardware& hardware, std::uint64_t rails);
