@@ -180,6 +180,8 @@ TEST(Launchers, ThatDoNotMatchTheLibraryAreNamed) {
 TEST(Launchers, ThatPutTwoRanksOnOneCoreDrawARemark) {
     const Outcome outcome = on(2, concat("taskset -c ", sched_getcpu(), " osu_latency -m 1 -i 2 -x 0"));
     EXPECT_THAT(outcome.out, HasSubstr("ranks 0-1 have fewer cores than ranks")) << outcome;
+    const Outcome threads = on(2, concat("taskset -c ", sched_getcpu(), " osu_latency_mt -m 1 -i 2 -x 0"));
+    EXPECT_THAT(threads.out, HasSubstr("3 threads have 1 core: the figures measure that sharing")) << threads;
 }
 
 TEST(GetLocalRank, TakesTheFirstVariableThatIsSetAndKeepsQuoting) {
