@@ -4,6 +4,8 @@ EXTRA_DIST += packaging
 dist_doc_DATA = README.md CHANGELOG.md LICENSE
 pagesdir = $(docdir)/doc
 pages_DATA = $(wildcard $(srcdir)/doc/*.*)
+referencesdir = $(docdir)/c/fabmark/explain
+references_DATA = c/fabmark/explain/references.toml
 examplesdir = $(docdir)/examples
 examples_DATA = $(wildcard $(srcdir)/examples/*)
 

@@ -162,6 +162,7 @@ TEST(Install, WorksInAnyFolderAndUninstallsWhole) {
         EXPECT_TRUE(fs::exists(prefix / "bin" / name)) << name;
     }
     EXPECT_TRUE(fs::exists(prefix / "libexec/osu-micro-benchmarks/mpi/pt2pt/osu_latency"));
+    EXPECT_TRUE(fs::exists(prefix / "share/doc/fabmark/doc/../c/fabmark/explain/references.toml"));
     if (fs::exists(build_folder() / "manual")) {
         expect_manual(prefix);
     }
