@@ -214,6 +214,22 @@ TEST_F(Cluster, AFallBackToSocketsFailsWhateverTheRate) {
     EXPECT_THAT(line("Each rail, path"), HasSubstr("accept.path_between_nodes in ours.toml"));
 }
 
+TEST_F(Cluster, OfSeveralNvlinkDomainsIsNotJudgedByItsNics) {
+    measure("rail", 90, concat("NVLink or P2P + ", direct));
+    measure("all", 900, concat("NVLink or P2P + ", direct));
+    EXPECT_THAT(troubles(), ElementsAre("not tested Each rail: 8", "not tested All together: all GPUs"));
+    EXPECT_THAT(line("All together"), HasSubstr("NCCL_MNNVL_ENABLE=0"));
+}
+
+TEST_F(Cluster, OnGraceNeedsGpuDirectOnlyOfAnNcclThatUsesIt) {
+    measure("rail 0", 47.5, "RDMA without GPUDirect (IB)");
+    evidence.all_reduces[2].gpu_name = "NVIDIA GH200 120GB";
+    for (const auto& [version, grade] : {std::pair{"2.9.9", "review"}, {"2.26.5", "review"}, {"2.27.3", "FAIL"}}) {
+        launch.setup[setup_names::nccl] = version;
+        EXPECT_THAT(troubles(), ElementsAre(concat(grade, " Each rail, path: rail 0")));
+    }
+}
+
 TEST_F(Cluster, TwoDeadNicsOfEightShowInTheRailsAndNotInTheWhole) {
     evidence.nodes[1] = {"b", "", 6, "mlx5_2, mlx5_6"};
     for (const char* rail : {"rail 2", "rail 3", "rail 6", "rail 7"}) {
@@ -263,7 +279,7 @@ TEST_F(Cluster, WhatWasNotTestedNeverPasses) {
         {[&] { evidence.settings.type = "tf32"; }, "Throughput: 16"},
         {[&] { evidence.all_reduces[0].gpu_name = "NVIDIA X"; }, "Inside a node: a"},
         {[&] { evidence.all_reduces[2].path = "unknown"; }, "Each rail, path: rail 0"},
-        {[&] { measure("rail", 600, "NVLink or P2P"); }, "Each rail: 8"},
+        {[&] { measure("all", 600, "NVLink or P2P"); }, "All together: all GPUs"},
         {[&] { evidence.all_reduces.back().state = AllReduce::planned; }, "All together: all GPUs"},
         {[&] { launch.ending = Ending::cut_short; }, "Job: "}};
     for (const auto& [spoil, expected] : cases) {

@@ -327,6 +327,33 @@ TEST(Hardware, FindsTheNearestNicAndWhatIsBadlyPlaced) {
                   "GPU driver: 575.2 on b; 580.1 on a"});
 }
 
+// A GH200; a card that bonds two ports, with two virtual functions; and two virtual functions of a card that is hidden.
+TEST(Hardware, CountsEachPhysicalLinkOnceAndAtItsWholeRate) {
+    TempFolder root;
+    for (const std::string name : {"mlx5_bond_0", "mlx5_2", "mlx5_3", "mlx5_4", "mlx5_5"}) {
+        root.write("class/infiniband/" + name + "/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+        root.write("class/infiniband/" + name + "/ports/1/state", "4: ACTIVE\n");
+    }
+    root.write("class/net/eth0/master/speed", "400000\n");
+    root.write("bus/pci/devices/0000:01:00.0/current_link_width", "1\n");
+    root.write("bus/pci/devices/0000:01:00.0/max_link_width", "16\n");
+    for (const std::string function : {"02:00.2", "02:00.3", "03:00.2", "03:00.3"}) {
+        const std::string folder = root.path("bus/pci/devices/0000:" + function);
+        std::filesystem::create_directory(folder);
+        std::filesystem::create_symlink(concat("../0000:", function.substr(0, 6), '0'), folder + "/physfn");
+    }
+    setenv("HWLOC_XMLFILE", fixture("virtual_functions.xml").c_str(), 1);
+    const Hardware hardware = survey_node("a", {{"a", "0", "", "NVIDIA GH200 120GB", "0000:01:00.0"}}, root.path());
+    unsetenv("HWLOC_XMLFILE");
+    Words links;
+    for (const Nic& nic : hardware.nodes[0].nics) {
+        links.push_back(concat(nic.name, ' ', nic.gbps));
+    }
+    EXPECT_EQ(links, (Words{"mlx5_bond_0 400", "mlx5_4 200"}));
+    EXPECT_EQ(hardware.ranks[0].gpu_pcie.lanes, 1);
+    EXPECT_EQ(remarks_on_hardware(hardware), Words{});
+}
+
 TEST(Hardware, NumbersCoresAlikeWhereCpusAlternateBetweenSockets) {
     const TempFolder root;
     setenv("HWLOC_SYNTHETIC", "pack:2 [numa] core:4 pu:1(indexes=0,2,4,6,1,3,5,7)", 1);

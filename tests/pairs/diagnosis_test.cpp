@@ -201,6 +201,7 @@ TEST(PairsDiagnosis, TwoNodesAndManySlowOnesNeedTheLineRate) {
     expect_summaries({
         {{.nodes = 2}, "no reference"},
         {{.nodes = 2, .plan = known}, "healthy"},
+        {{.nodes = 1, .ranks = 2, .plan = {.between = Between::ranks}, .rate = link(1, 0)}, "no reference"},
         {{.nodes = 2, .rate = link(1, 0)}, "fail: link n0 and n1"},
         {{.nodes = 2, .plan = known, .rate = all}, "fail: fabric the links between nodes at 400 Gb/s"},
         {{.plan = known, .rate = all}, "fail: fabric the links between nodes at 400 Gb/s"},
@@ -210,6 +211,8 @@ TEST(PairsDiagnosis, TwoNodesAndManySlowOnesNeedTheLineRate) {
         {{.nodes = 3, .plan = known, .rate = [](Id a, Id) { return a > 0 ? 0.5 : 1; }},
          "fail: node n1, node n2; exclude n1 n2"},
         {{.plan = known, .rate = [](Id a, Id b) { return a + b == 1 ? 2 : 1; }}, "healthy"},
+        {{.plan = known, .rate = [](Id, Id) { return 2; }}, "healthy"},
+        {{.plan = known, .rate = [](Id, Id) { return 8; }}, "inconclusive"},
     });
     Simulation half{.nodes = 200, .plan = {.partners = 6, .link_gbps = 400}};
     half.rate = [](Id a, Id b) { return a * a % 7 > 1 || b * b % 7 > 1 ? 0.5 : 1; };

@@ -162,8 +162,8 @@ int count_gpus() {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status != cudaSuccess || count == 0) {
-        throw Error("no usable GPU (", reason_for_none(status), "); run on a node with a GPU, check ", visible_devices,
-                    ", or measure host buffers");
+        throw Error("no usable GPU (", reason_for_none(status), "); run on a node with a GPU, and check ",
+                    visible_devices);
     }
     return count;
 }

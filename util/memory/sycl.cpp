@@ -19,7 +19,7 @@ std::vector<sycl::device> devices() {
         return best.get_platform().get_devices(best.get_info<sycl::info::device::device_type>());
     } catch (const sycl::exception& error) {
         throw Error("no usable GPU (SYCL: ", printable(error.what()),
-                    "); run on a node with a GPU, check ONEAPI_DEVICE_SELECTOR, or measure host buffers");
+                    "); run on a node with a GPU, and check ONEAPI_DEVICE_SELECTOR");
     }
 }
 

@@ -22,6 +22,11 @@ struct PcieLink {
     [[nodiscard]] std::string text() const;
 };
 
+// GH200, GB200, GB300 and GB10, whose data reaches the CPU over NVLink-C2C and not over PCIe.
+inline bool is_on_grace(const std::string& gpu_name) {
+    return gpu_name.find("GH200") != std::string::npos || gpu_name.find("NVIDIA GB") != std::string::npos;
+}
+
 // One port of a network card.
 struct Nic {
     std::string name;

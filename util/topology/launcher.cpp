@@ -37,7 +37,8 @@ std::string short_host_name() {
 std::optional<int> local_rank() {
     // Slurm's come after those of the MPI launchers, whose ranks inherit them from the batch script.
     for (const char* name : {"MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
-                             "MPI_LOCALRANKID", "SLURM_LOCALID", "SLURM_PROCID", "LOCAL_RANK"}) {
+                             "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK",
+                             "SLURM_LOCALID", "SLURM_PROCID", "LOCAL_RANK"}) {
         if (const auto rank = count_named(name)) {
             return rank;
         }

@@ -65,6 +65,12 @@ PcieLink pcie_in(const fs::path& folder) {
     return link.lanes >= 1 && link.lanes <= 32 && link.most_lanes <= 32 ? link : PcieLink{};
 }
 
+// A card that bonds its ports shows one RDMA device, with the rate of one port. The bond's own speed is the sum of
+// those that may send.
+double bonded_gbps(const std::string& rdma_name, const fs::path& net) {
+    return rdma_name.find("_bond_") == std::string::npos ? 0 : number_in(net / "master/speed") / 1000;
+}
+
 std::string ethernet_firmware(const std::string& name) {
     ethtool_drvinfo info{.cmd = ETHTOOL_GDRVINFO};
     ifreq request{};
@@ -116,6 +122,8 @@ class NodeTree {
         if (gpu != nullptr) {
             near.gpu_numa = numa_of(cpus_near(gpu));
             near.gpu_pcie = pcie_in(folder_of(gpu));
+            // Theirs only serves to control them, and has one lane by design.
+            near.gpu_pcie.most_lanes = is_on_grace(placement.gpu_name) ? near.gpu_pcie.lanes : near.gpu_pcie.most_lanes;
         }
         add_nearest_nics(gpu, gpu != nullptr ? cpus_near(gpu) : cpus.get(), near);
         return near;
@@ -170,17 +178,18 @@ class NodeTree {
             nic.numa = numa_of(cpus_near(device));
             nic.cable = chip.empty() ? nic.name : concat(chip, '/', text_in(net / "phys_port_name"));
             nic.pcie = pcie_in(folder_of(device));
-            ports_.push_back({std::move(nic), device});
+            add_port({std::move(nic), device});
         };
         for (const std::string& name : rdma_names) {
             const fs::path folder = sysfs_ / "class/infiniband" / name;
             const auto ports = entries_of(folder / "ports");
+            const double bond_gbps = net_names.empty() ? 0 : bonded_gbps(name, sysfs_ / "class/net" / net_names[0]);
             for (const fs::path& port : ports) {
                 const std::string layer = text_in(port / "link_layer");
                 add({.name = ports.size() == 1 ? name : concat(name, ':', port.filename().string()),
                      .kind = layer == "InfiniBand" ? layer : (layer == "Ethernet" ? "RoCE" : "RDMA"),
                      .is_up = text_in(port / "state").ends_with("ACTIVE"),
-                     .gbps = data_gbps(port / "rate", layer),
+                     .gbps = bond_gbps > 0 ? bond_gbps : data_gbps(port / "rate", layer),
                      .firmware = text_in(folder / "fw_ver")},
                     ports.size() == 1 && net_names.size() == 1 ? net_names[0] : "");
             }
@@ -194,6 +203,24 @@ class NodeTree {
                  .firmware = ethernet_firmware(name)},
                 name);
         }
+    }
+
+    // A virtual function is no link of its own. One stands for its physical port, if that does not show as up itself.
+    void add_port(Port port) {
+        std::error_code is_physical;
+        const std::string parent = fs::read_symlink(folder_of(port.device) / "physfn", is_physical).filename();
+        if (!is_physical) {
+            const auto physical = std::find_if(ports_.begin(), ports_.end(),
+                                               [&](const Port& other) { return other.nic.pci_address == parent; });
+            port.nic.cable = physical == ports_.end() ? parent : physical->nic.cable;
+            if (std::any_of(ports_.begin(), ports_.end(), [&](const Port& other) {
+                    return other.nic.cable == port.nic.cable && other.nic.kind == port.nic.kind &&
+                           (other.nic.is_up || !port.nic.is_up);
+                })) {
+                return;
+            }
+        }
+        ports_.push_back(std::move(port));
     }
 
     // The PCIe bridges above both devices. A host bridge does not count, since traffic through it passes the CPU.

@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "c/fabmark/accept/evidence.hpp"
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/explain/verdict.hpp"
+#include "util/topology/hardware.hpp"
 
 namespace fabmark::command::accept {
 namespace {
+
+constexpr const char* nvlink = "NVLink or P2P";
 
 using GpusByHost = std::map<std::string, std::vector<const burn::Gpu*>>;
 
@@ -156,7 +160,23 @@ class NetworkJudge {
                 test.message.empty() ? "the job ended before this test" : shortened(test.message, 300)};
     }
 
-    static bool is_all_nvlink(const AllReduce& test) { return test.nodes > 1 && test.path == "NVLink or P2P"; }
+    // A rail has one GPU on each node, so any NVLink in its path joins two nodes.
+    [[nodiscard]] bool has_nvlink_between_nodes(const AllReduce& test) const {
+        const auto shows_it = [](const AllReduce& one) {
+            return one.stage == AllReduce::one_rail ? contains(one.path, nvlink) : one.path == nvlink;
+        };
+        return test.nodes > 1 &&
+               (shows_it(test) || (test.stage == AllReduce::all_gpus &&
+                                   std::ranges::any_of(evidence_.all_reduces, [&](const AllReduce& rail) {
+                                       return rail.stage == AllReduce::one_rail && shows_it(rail);
+                                   })));
+    }
+
+    // Before 2.27, NCCL leaves GPUDirect off where the NIC hangs on a Grace CPU.
+    [[nodiscard]] bool lacks_gpudirect_by_default(const AllReduce& test) const {
+        const std::string version = run_.setup_value(setup_names::nccl);
+        return is_on_grace(test.gpu_name) && !version.empty() && strverscmp(version.c_str(), "2.27") < 0;
+    }
 
     // As `explain` would judge the same curve.
     Finding rate_of(const AllReduce& test) {
@@ -180,8 +200,9 @@ class NetworkJudge {
         if (test.stage == AllReduce::inside_node) {
             slowest_inside_ = std::fmin(slowest_inside_, reached.gb_per_s);
         }
-        if (is_all_nvlink(test) && (!expected || expected->reference == nullptr)) {
-            finding.cause = "NVLink joins these nodes, so no NIC was used. NCCL_MNNVL_ENABLE=0 tests the NICs.";
+        if (has_nvlink_between_nodes(test) && (!expected || expected->reference == nullptr)) {
+            finding.cause =
+                "NVLink joins nodes, and takes the place of their NICs. NCCL_MNNVL_ENABLE=0 tests the NICs.";
         } else if (expected) {
             grade(finding, test, *expected, explanation);
         }
@@ -239,7 +260,7 @@ class NetworkJudge {
             hints_.references.limit(is_inside ? "accept.path_inside_node" : "accept.path_between_nodes");
         // A GB10 shares its memory with the host, and has no use for GPUDirect.
         const bool needs_direct = wanted.word == "gpudirect" && !contains(test.gpu_name, "GB10");
-        const char* expected = is_inside ? "NVLink or P2P" : (needs_direct ? "RDMA with GPUDirect" : "RDMA");
+        const char* expected = is_inside ? nvlink : (needs_direct ? "RDMA with GPUDirect" : "RDMA");
         const auto with = [&](Grade grade, const char* cause) {
             return Finding{grade, shortened(test.path), wanted.word == "any" ? "any" : expected, wanted.source, cause};
         };
@@ -257,7 +278,10 @@ class NetworkJudge {
             return with(Grade::fail, sockets_cause);
         }
         if (needs_direct && contains(test.path, "without GPUDirect")) {
-            return with(Grade::fail, gpudirect_cause);
+            return lacks_gpudirect_by_default(test)
+                       ? with(Grade::review,
+                              "On these GPUs, NCCL uses GPUDirect from 2.27 on, and in 2.26 with NCCL_NET_GDR_C2C=1.")
+                       : with(Grade::fail, gpudirect_cause);
         }
         return with(contains(test.path, "plugin without") ? Grade::review : Grade::pass,
                     "The log does not show whether this plugin uses RDMA or TCP.");

@@ -79,6 +79,8 @@ class Diagnoser {
             verdict == Verdict::healthy ? usual : line_mbps(baseline);
         typical_[baseline.kind].push_back(figure_text(usual, baseline));
         has_line_rate_ = has_line_rate_ || line_mbps(baseline) > 0;
+        // MPI libraries spread a message over two NICs at most, unless they are told otherwise.
+        avoids_network_ = avoids_network_ || (line_mbps(baseline) > 0 && typical > 2.2 * line_mbps(baseline));
         if (verdict != Verdict::healthy) {
             add(judgement.alone[0] > 0 ? verdict : Verdict::review, links,
                 concat("even the good ones give only ", figure_text(best, baseline), '.'));
@@ -160,9 +162,13 @@ class Diagnoser {
     // A latency that is high once has met a busy or sleeping core, and a copy within a node the other pairs' copies.
     // Neither is a fault.
     void pass_on_charges(const Baseline& baseline, const Judgement& judgement) {
+        const bool is_host_copy = baseline.kind.is_inside && !log_.plan.is_on_device;
+        // Other work on one of two cores makes a copy's directions differ, and no third rank is there to tell.
+        if (is_host_copy && fabric_.size() == 2) {
+            return;
+        }
         for (const Charge& charge : judgement.charges) {
-            if (charge.standing == Charge::Standing::flaky &&
-                (baseline.metric == Metric::latency || (baseline.kind.is_inside && !log_.plan.is_on_device))) {
+            if (charge.standing == Charge::Standing::flaky && (baseline.metric == Metric::latency || is_host_copy)) {
                 blips_.insert(charge.leg.pair());
             } else {
                 blame_.add(charge, baseline);
@@ -282,7 +288,12 @@ class Diagnoser {
 
     void conclude_without_findings() {
         const bool has_network = fabric_.node_ends.size() > 1;
-        if (coverage_.has_merged_rails) {
+        if (avoids_network_) {
+            out_.verdict = log_.plan.between == Between::nodes ? Verdict::inconclusive : Verdict::healthy;
+            out_.reason =
+                "No link is slower than its like, but the network was not tested: the rate between nodes is far above "
+                "the line rate. The traffic took another path, such as NVLink, or the line rate is not as stated.";
+        } else if (coverage_.has_merged_rails) {
             out_.verdict = Verdict::inconclusive;
             out_.reason =
                 "No link is slow, but the rails were not told apart, so a bad NIC may be hidden. Give --nccl, or "
@@ -310,6 +321,7 @@ class Diagnoser {
     std::map<Kind, Words> typical_;
     std::set<Pair> blips_;
     bool has_line_rate_ = false;
+    bool avoids_network_ = false;
     bool has_common_fault_ = false;
     bool has_slow_uplink_ = false;
     bool is_congested_ = false;

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "c/fabmark/job/job.hpp"
 #include "c/fabmark/pairs/records.hpp"
 #include "c/fabmark/pairs/request.hpp"
@@ -149,6 +151,10 @@ int run(mpi::World& world, const mpi::Library& library, const Request& request, 
     const RunInfo launch = describe_launch(world, gpu, toolbox, options.common.label);
     const Plan plan = make_plan(world, request, launch);
     const Fabric fabric(plan);
+    if (plan.uses_nccl && plan.between == Between::nodes) {
+        // Where NVLink joins the nodes, NCCL would use no NIC.
+        setenv("NCCL_MNNVL_ENABLE", "0", 0);
+    }
     if (plan.is_on_device && !plan.uses_nccl) {
         world.try_sending_from(memory);
     }
