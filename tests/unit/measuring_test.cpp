@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <numeric>
+#include <thread>
 
 #include "tests/support/lone_team.hpp"
 #include "util/measure/loops.hpp"
@@ -26,6 +27,7 @@ class ScriptedCase final : public Case {
     std::optional<Mismatch> check(std::uint64_t /*seed*/, bool /*thorough*/) override { return std::nullopt; }
 
     void run(const Batch& batch) override {
+        batch_start = iterations;
         iterations += batch.untimed;
         for (double& sample : batch.seconds) {
             sample = seconds_(iterations++);
@@ -33,6 +35,7 @@ class ScriptedCase final : public Case {
     }
 
     std::uint64_t iterations = 0;
+    std::uint64_t batch_start = 0;
 
   private:
     std::function<double(std::uint64_t)> seconds_;
@@ -72,6 +75,18 @@ TEST(StoppingRule, LeavesASlowStartOutOfTheFigure) {
         return 1e-3 * (1 + 8.0 / static_cast<double>(1U << std::min<std::uint64_t>(i / 2, 30)));
     };
     EXPECT_NEAR(measure(cooling, {usual}).ranks.mean_s, 1e-3, 0.01e-3);
+}
+
+TEST(StoppingRule, LeavesOutTheFirstIterationAfterEachPause) {
+    ScriptedCase scripted([&](std::uint64_t i) {
+        // The pace is that of the wall clock.
+        std::this_thread::sleep_for(std::chrono::microseconds(300));
+        return i == scripted.batch_start ? 0.01 : 0.02 * static_cast<double>(1 + i % 2);
+    });
+    const Samples samples = time_case(team, scripted, {.usual = {20, 2}});
+    EXPECT_GT(samples.slowest_s.size(), 4U) << "more than one batch";
+    EXPECT_THAT(samples.slowest_s, ::testing::Each(::testing::Ge(0.02)));
+    EXPECT_EQ(scripted.iterations, samples.warmup + samples.slowest_s.size());
 }
 
 TEST(Loops, GiveEachIterationOneSampleAndLoseNoTime) {

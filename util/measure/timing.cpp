@@ -23,6 +23,10 @@ constexpr double least_warmup_s = 0.3e-3;
 constexpr double cache_sized_s = 30e-6;
 constexpr double cache_settling_s = 5e-3;
 
+// How a batch starts can show for several iterations, so even slow ones run this many in a row.
+constexpr double longest_batch_s = 0.5;
+constexpr double fewest_in_a_row = 16;
+
 // Runs batches, and keeps what all ranks agree on.
 class Runner {
   public:
@@ -31,16 +35,14 @@ class Runner {
 
     // Splits a long run, so that ranks which only wait also see progress.
     void run(std::uint64_t untimed, std::uint64_t timed, Samples& samples) {
-        constexpr double longest_batch_s = 0.5;
-        samples.warmup += untimed;
         samples.slowest_s.reserve(samples.slowest_s.size() + timed);
         samples.own_phases.reserve(work_.overlaps ? samples.own_phases.size() + timed : 0);
         while (untimed + timed > 0) {
-            const auto most = static_cast<std::uint64_t>(std::clamp(longest_batch_s / pace_s_, 2.0, 1e6));
+            const auto most = static_cast<std::uint64_t>(std::clamp(longest_batch_s / pace_s_, fewest_in_a_row, 1e6));
             // Some warm-up stays for the batch with the first timed iteration: ranks never leave a barrier together.
             const std::uint64_t lead = untimed < most ? untimed : std::min(most, untimed - 1);
             const std::uint64_t count = lead == untimed ? std::min(timed, most - lead) : 0;
-            run_batch(lead, count, samples);
+            run_batch(lead + lead_in(), count, samples);
             untimed -= lead;
             timed -= count;
         }
@@ -48,10 +50,16 @@ class Runner {
 
     [[nodiscard]] double pace_s() const { return pace_s_; }
     void count_with(Counters* counters) { counters_ = counters; }
+    void lead_in_each_batch() { leads_in_ = true; }
 
   private:
+    // The first iteration after a pause is unlike the rest: the ranks start a little apart, queues are empty, and a
+    // shaped link has saved up a burst.
+    [[nodiscard]] std::uint64_t lead_in() const { return leads_in_ ? (pace_s_ < 100e-6 ? 2 : 1) : 0; }
+
     void run_batch(std::uint64_t untimed, std::uint64_t timed, Samples& samples) {
         const auto iterations = static_cast<double>(untimed + timed);
+        samples.warmup += untimed;
         std::vector<double> seconds(timed + 1);
         const std::span<double> own(seconds.data(), timed);
         samples.own_phases.resize(work_.overlaps ? samples.own_phases.size() + timed : 0);
@@ -66,7 +74,7 @@ class Runner {
         team_.combine(seconds, Team::Combine::max);
         samples.slowest_s.insert(samples.slowest_s.end(), own.begin(), own.end());
         pace_s_ = seconds.back();
-        activity().set_allowance_s(8 * pace_s_);
+        activity().set_allowance_s(fewest_in_a_row * pace_s_);
     }
 
     // Counters are read round a batch, never in its loop, so with them its untimed iterations run apart.
@@ -84,6 +92,7 @@ class Runner {
     Case& case_;
     Work work_;
     bool time_each_;
+    bool leads_in_ = false;
     Counters* counters_ = nullptr;
     double pace_s_ = 0.005;  // an iteration's wall time; a guess until the first batch has run
 };
@@ -108,12 +117,13 @@ std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
         // Where OMB runs many iterations, its mean holds little of the settling, so ours must not either.
         const double settling_s = (done < usual.timed / 8 ? 5 : 1) * cache_settling_s;
         const bool may_fill_caches = typical_s > cache_sized_s && spent_s < settling_s && done < usual.timed / 3;
-        // An iteration that outlasts the settling needs no more warm-up than OMB gives it.
-        const bool may_improve = improved && done < (typical_s > cache_settling_s ? 1 : 2) * usual.warmup;
+        // An iteration that outlasts the settling needs no more warm-up than OMB gives it, the lead-in included.
+        const bool is_long = typical_s > cache_settling_s;
+        const bool may_improve = improved && (is_long ? done + 1 < usual.warmup : done < 2 * usual.warmup);
         if (!is_brief && !may_fill_caches && !may_improve) {
             return done;
         }
-        count = is_brief ? std::max(count, done / 2) : count;
+        count = is_brief ? std::max(count, done / 2) : std::min(count, is_long ? 2 : count);
     }
 }
 
@@ -133,10 +143,9 @@ Samples time_case(Team& team, Case& timed_case, const Schedule& schedule) {
     Samples samples;
     if (!schedule.warmup) {
         samples.warmup = warm_until_steady(runner, schedule.usual);
+        runner.lead_in_each_batch();
     }
     runner.count_with(schedule.counters);
-    // Ranks start a batch a little apart, which shows only in a quick iteration.
-    const auto lead_in = [&]() -> std::uint64_t { return !schedule.warmup && runner.pace_s() < 100e-6 ? 2 : 0; };
     const bool is_fixed = schedule.iterations || schedule.wants_tails;
     const std::uint64_t most = schedule.iterations.value_or(schedule.usual.timed);
     // A tenth of the count, unless that would take long. The first iterations show whether it would.
@@ -145,12 +154,12 @@ Samples time_case(Team& team, Case& timed_case, const Schedule& schedule) {
     const auto first = [&] {
         return std::max(fewest, std::min(most / 10, static_cast<std::uint64_t>(longest_first_s / runner.pace_s())));
     };
-    runner.run(schedule.warmup.value_or(lead_in()), is_fixed ? most : (schedule.warmup ? fewest : first()), samples);
+    runner.run(schedule.warmup.value_or(0), is_fixed ? most : (schedule.warmup ? fewest : first()), samples);
     if (!is_fixed && schedule.warmup) {
         runner.run(0, first() - fewest, samples);
     }
     while (samples.slowest_s.size() < most && !is_settled(samples.slowest_s)) {
-        runner.run(lead_in(), std::min(samples.slowest_s.size(), most - samples.slowest_s.size()), samples);
+        runner.run(0, std::min(samples.slowest_s.size(), most - samples.slowest_s.size()), samples);
     }
     return samples;
 }
