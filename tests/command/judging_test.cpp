@@ -350,7 +350,7 @@ TEST(Hardware, CountsEachPhysicalLinkOnceAndAtItsWholeRate) {
         links.push_back(concat(nic.name, ' ', nic.gbps));
     }
     EXPECT_EQ(links, (Words{"mlx5_bond_0 400", "mlx5_4 200"}));
-    EXPECT_EQ(hardware.ranks[0].gpu_pcie.lanes, 1);
+    EXPECT_EQ(hardware.ranks[0].gpu_pcie.most_lanes, 16);
     EXPECT_EQ(remarks_on_hardware(hardware), Words{});
 }
 

@@ -163,7 +163,13 @@ TEST(PairsDiagnosis, TheVerdictClaimsOnlyTheNicsThatWereTested) {
              {{.ranks = 2, .plan = {.uses_nccl = true, .is_on_device = true}, .is_unbound = true}, 0, "covers 16 NICs"},
              {{.ranks = 2, .is_unbound = true, .ucx_devices = own_nic}, 0, "covers 16 NICs"},
              {{.ranks = 2, .is_unbound = true, .ucx_devices = first_nic}, 0, "covers 8 NICs"},
-             {{.ranks = 2, .is_unbound = true, .rails = 1}, 0, "whichever NICs MPI took, and not for each NIC"}}) {
+             {{.ranks = 2, .is_unbound = true, .rails = 1}, 0, "whichever NICs the library took, and not for each"},
+             {{.ranks = 4,
+             .plan = {.uses_nccl = true, .is_on_device = true, .link_gbps = 100},
+             .is_unbound = true,
+             .rails = 1},
+              0,
+              "whichever NICs"}}) {
         const Diagnosis diagnosis = simulation.run();
         EXPECT_EQ(status_of(diagnosis.verdict), status) << diagnosis.reason;
         EXPECT_THAT(diagnosis.reason, HasSubstr(words));

@@ -23,8 +23,9 @@ constexpr double least_warmup_s = 0.3e-3;
 constexpr double cache_sized_s = 30e-6;
 constexpr double cache_settling_s = 5e-3;
 
-// How a batch starts can show for several iterations, so even slow ones run this many in a row.
 constexpr double longest_batch_s = 0.5;
+
+// How a batch starts can show for several iterations, so even slow ones run this many in a row.
 constexpr double fewest_in_a_row = 16;
 
 // Runs batches, and keeps what all ranks agree on.
@@ -117,7 +118,8 @@ std::uint64_t warm_until_steady(Runner& runner, Counts usual) {
         // Where OMB runs many iterations, its mean holds little of the settling, so ours must not either.
         const double settling_s = (done < usual.timed / 8 ? 5 : 1) * cache_settling_s;
         const bool may_fill_caches = typical_s > cache_sized_s && spent_s < settling_s && done < usual.timed / 3;
-        // An iteration that outlasts the settling needs no more warm-up than OMB gives it, the lead-in included.
+        // An iteration that outlasts the settling needs no more warm-up than OMB gives it, of which the
+        // lead-in is one, and two at a time show whether it still improves.
         const bool is_long = typical_s > cache_settling_s;
         const bool may_improve = improved && (is_long ? done + 1 < usual.warmup : done < 2 * usual.warmup);
         if (!is_brief && !may_fill_caches && !may_improve) {

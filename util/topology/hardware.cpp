@@ -30,7 +30,7 @@ void visit_fields(Hardware& one_node, Visit visit) {
         link(n.pcie);
     }
     for (Surroundings& near : one_node.ranks) {
-        each(near.numa, near.gpu_numa, near.nics, near.nic_path);
+        each(near.numa, near.gpu_numa, near.nics, near.nic_path, near.gpu_is_on_grace);
         link(near.gpu_pcie);
     }
 }
@@ -58,8 +58,7 @@ void remark_on_ranks(const Hardware& hardware, std::vector<std::string>& remarks
         find(!near.gpu_numa.empty() && hwloc_bitmap_intersects(own.get(), parse_bitmap(near.gpu_numa).get()) == 0,
              "Bound to another NUMA node than that of the GPU");
         find(near.nic_path == "far" && hardware.nodes.size() > 1, "The nearest NIC is on another NUMA node");
-        // An idle GPU lowers the speed of its link, but keeps the lanes.
-        find(near.gpu_pcie.lanes < near.gpu_pcie.most_lanes,
+        find(near.gpu_has_lost_lanes(),
              concat("The GPU's PCIe link has ", near.gpu_pcie.lanes, " of its ", near.gpu_pcie.most_lanes, " lanes"));
     }
     for (const auto& [what, ranks] : findings) {

@@ -58,6 +58,10 @@ struct Surroundings {
     PcieLink gpu_pcie{};
     std::string nics{};      // the nearest to its GPU, or else to its cores, with commas between equals
     std::string nic_path{};  // "PCIe switch", "NUMA node" or "far": what they have in common
+    bool gpu_is_on_grace = false;
+
+    // An idle GPU lowers the speed of its link, but keeps the lanes. On Grace, one lane is enough to control it.
+    [[nodiscard]] bool gpu_has_lost_lanes() const { return !gpu_is_on_grace && gpu_pcie.lanes < gpu_pcie.most_lanes; }
 };
 
 struct Hardware {

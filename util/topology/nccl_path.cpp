@@ -8,7 +8,6 @@ namespace fabmark {
 namespace {
 
 constexpr std::string_view info_mark = " NCCL INFO ";
-constexpr const char* peer_to_peer = "NVLink or P2P";
 
 // `parts` is as in NET, IB, 0, GDRDMA.
 std::string network_transport(const std::vector<std::string>& parts) {

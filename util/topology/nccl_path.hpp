@@ -8,6 +8,8 @@
 // What NCCL's log says, above all of the path between GPUs, which it tells nowhere else.
 namespace fabmark {
 
+constexpr const char* peer_to_peer = "NVLink or P2P";
+
 // The transport that one line of the log reports a connection over, in plain words. Empty for any other line.
 std::string transport_in(std::string_view log_line);
 

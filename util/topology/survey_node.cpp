@@ -122,8 +122,7 @@ class NodeTree {
         if (gpu != nullptr) {
             near.gpu_numa = numa_of(cpus_near(gpu));
             near.gpu_pcie = pcie_in(folder_of(gpu));
-            // Theirs only serves to control them, and has one lane by design.
-            near.gpu_pcie.most_lanes = is_on_grace(placement.gpu_name) ? near.gpu_pcie.lanes : near.gpu_pcie.most_lanes;
+            near.gpu_is_on_grace = is_on_grace(placement.gpu_name);
         }
         add_nearest_nics(gpu, gpu != nullptr ? cpus_near(gpu) : cpus.get(), near);
         return near;
@@ -207,9 +206,9 @@ class NodeTree {
 
     // A virtual function is no link of its own. One stands for its physical port, if that does not show as up itself.
     void add_port(Port port) {
-        std::error_code is_physical;
-        const std::string parent = fs::read_symlink(folder_of(port.device) / "physfn", is_physical).filename();
-        if (!is_physical) {
+        std::error_code no_link;
+        const std::string parent = fs::read_symlink(folder_of(port.device) / "physfn", no_link).filename();
+        if (!parent.empty()) {
             const auto physical = std::find_if(ports_.begin(), ports_.end(),
                                                [&](const Port& other) { return other.nic.pci_address == parent; });
             port.nic.cable = physical == ports_.end() ? parent : physical->nic.cable;

@@ -52,7 +52,7 @@ std::vector<NodeState> states_of(const std::vector<Node>& nodes) {
 Words remarks_on_devices(const Hardware& hardware, const std::vector<Seat>& seats) {
     Words remarks = remarks_on_hardware({hardware.nodes, {}});
     for (std::size_t i = 0; i < std::min(seats.size(), hardware.ranks.size()); ++i) {
-        if (const PcieLink& link = hardware.ranks[i].gpu_pcie; link.lanes < link.most_lanes) {
+        if (const PcieLink& link = hardware.ranks[i].gpu_pcie; hardware.ranks[i].gpu_has_lost_lanes()) {
             remarks.push_back(concat("The PCIe link of ", seats[i].gpu.title(), " has ", link.lanes, " of its ",
                                      link.most_lanes, " lanes."));
         }

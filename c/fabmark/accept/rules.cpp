@@ -6,11 +6,10 @@
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/explain/verdict.hpp"
 #include "util/topology/hardware.hpp"
+#include "util/topology/nccl_path.hpp"
 
 namespace fabmark::command::accept {
 namespace {
-
-constexpr const char* nvlink = "NVLink or P2P";
 
 using GpusByHost = std::map<std::string, std::vector<const burn::Gpu*>>;
 
@@ -163,7 +162,7 @@ class NetworkJudge {
     // A rail has one GPU on each node, so any NVLink in its path joins two nodes.
     [[nodiscard]] bool has_nvlink_between_nodes(const AllReduce& test) const {
         const auto shows_it = [](const AllReduce& one) {
-            return one.stage == AllReduce::one_rail ? contains(one.path, nvlink) : one.path == nvlink;
+            return one.stage == AllReduce::one_rail ? contains(one.path, peer_to_peer) : one.path == peer_to_peer;
         };
         return test.nodes > 1 &&
                (shows_it(test) || (test.stage == AllReduce::all_gpus &&
@@ -260,7 +259,7 @@ class NetworkJudge {
             hints_.references.limit(is_inside ? "accept.path_inside_node" : "accept.path_between_nodes");
         // A GB10 shares its memory with the host, and has no use for GPUDirect.
         const bool needs_direct = wanted.word == "gpudirect" && !contains(test.gpu_name, "GB10");
-        const char* expected = is_inside ? nvlink : (needs_direct ? "RDMA with GPUDirect" : "RDMA");
+        const char* expected = is_inside ? peer_to_peer : (needs_direct ? "RDMA with GPUDirect" : "RDMA");
         const auto with = [&](Grade grade, const char* cause) {
             return Finding{grade, shortened(test.path), wanted.word == "any" ? "any" : expected, wanted.source, cause};
         };

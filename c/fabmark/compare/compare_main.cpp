@@ -73,7 +73,7 @@ int compare_main(const Words& words) {
     for (const ComparedSeries& series : comparison.series) {
         print(series_text(series, only_changes));
     }
-    const bool has_changes = comparison.counts[0] + comparison.counts[1] > 0;
+    const bool has_changes = comparison.count(Change::slower) + comparison.count(Change::faster) > 0;
     const char* hint = has_changes && !only_changes ? " --changes lists only the slower and faster cases." : "";
     print(concat(differences_text(comparison), list_text("Not compared", comparison.left_out),
                  list_text("Take care", comparison.cautions), hanging("", comparison.summary + hint, 0)));

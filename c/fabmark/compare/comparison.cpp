@@ -133,15 +133,16 @@ void conclude(Comparison& comparison, double tolerance, std::size_t blind) {
             lone += one.ratio.interval ? 0 : 1;
         }
     }
-    const auto& counts = comparison.counts;
-    comparison.status =
-        counts[0] > 0 ? status::fail : (cases == 0 || 2 * blind > cases ? status::unable : status::pass);
+    comparison.status = comparison.count(Change::slower) > 0
+                            ? status::fail
+                            : (cases == 0 || 2 * blind > cases ? status::unable : status::pass);
     if (cases == 0) {
         comparison.summary = "Nothing was compared: the two runs are unlike, so they do not compare directly.";
         return;
     }
-    comparison.summary = concat(counted(cases, "case"), ": ", counts[0], " slower, ", counts[1], " faster, ", counts[2],
-                                " same, ", counts[3], " undecided. ");
+    comparison.summary = concat(counted(cases, "case"), ": ", comparison.count(Change::slower), " slower, ",
+                                comparison.count(Change::faster), " faster, ", comparison.count(Change::same),
+                                " same, ", comparison.count(Change::undecided), " undecided. ");
     if (lone > 0) {
         comparison.summary += concat(
             lone == cases ? "With" : "For " + counted(lone, "case") + " with",

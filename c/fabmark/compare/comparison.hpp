@@ -39,6 +39,8 @@ struct Comparison {
     std::array<std::size_t, 4> counts{};  // by Change
     int status;
     std::string summary;
+
+    [[nodiscard]] std::size_t count(Change change) const { return counts.at(static_cast<std::size_t>(change)); }
 };
 
 // A change smaller than this share of the figure is not worth a verdict.

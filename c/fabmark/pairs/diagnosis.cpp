@@ -79,8 +79,10 @@ class Diagnoser {
             verdict == Verdict::healthy ? usual : line_mbps(baseline);
         typical_[baseline.kind].push_back(figure_text(usual, baseline));
         has_line_rate_ = has_line_rate_ || line_mbps(baseline) > 0;
-        // MPI libraries spread a message over two NICs at most, unless they are told otherwise.
-        avoids_network_ = avoids_network_ || (line_mbps(baseline) > 0 && typical > 2.2 * line_mbps(baseline));
+        // A library may spread a message over two NICs, or over all that are equally near.
+        const double most_mbps =
+            static_cast<double>(std::max<std::size_t>(coverage_.most_near, 2)) * line_mbps(baseline);
+        avoids_network_ = avoids_network_ || (most_mbps > 0 && typical > 1.1 * most_mbps);
         if (verdict != Verdict::healthy) {
             add(judgement.alone[0] > 0 ? verdict : Verdict::review, links,
                 concat("even the good ones give only ", figure_text(best, baseline), '.'));
@@ -178,16 +180,11 @@ class Diagnoser {
 
     // A rank whose NIC is down takes its neighbor's, which is idle, and reads the full rate.
     void judge_nics() {
-        std::vector<std::size_t> counts;
+        const std::vector<std::size_t>& counts = coverage_.nics_by_node;
         std::map<std::size_t, std::size_t> most;  // by the count of ranks
-        for (const std::vector<std::uint32_t>& ends : fabric_.node_ends) {
-            std::set<std::string> nics;
-            for (const std::uint32_t end : ends) {
-                const Words near = split(log_.plan.ends[end].nic, ',');
-                nics.insert(near.begin(), near.end());
-            }
-            counts.push_back(nics.size());
-            most[ends.size()] = std::max(most[ends.size()], nics.size());
+        for (std::size_t node = 0; node < counts.size(); ++node) {
+            std::size_t& of_its_like = most[fabric_.node_ends[node].size()];
+            of_its_like = std::max(of_its_like, counts[node]);
         }
         for (std::size_t node = 0; node < counts.size(); ++node) {
             const std::vector<std::uint32_t>& ends = fabric_.node_ends[node];
@@ -216,7 +213,8 @@ class Diagnoser {
         out_.facts.insert(out_.facts.begin(), facts.begin(), facts.end());
         if (coverage_.has_free_choice) {
             out_.facts.push_back(
-                {"Not tested", "Each NIC by itself: several are equally near a rank, and MPI may have taken any."});
+                {"Not tested",
+                 "Each NIC by itself: several are equally near a rank, and the library may have taken any."});
         }
         if (!blips_.empty()) {
             out_.facts.push_back({"Noise", concat(counted(blips_.size(), "pair"),

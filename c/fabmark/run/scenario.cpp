@@ -1,7 +1,5 @@
 #include "c/fabmark/run/scenario.hpp"
 
-#include <array>
-
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/run/scenario_draft.hpp"
 #include "util/options/values.hpp"
@@ -30,23 +28,6 @@ void read_own_test(const TomlValue& entry, ScenarioDraft& draft) {
 }
 
 }  // namespace
-
-double parse_time_limit_s(const std::string& text) {
-    const auto count = [](const std::string& digits) {
-        return static_cast<double>(parse_number(digits, 0, 1'000'000));
-    };
-    if (const std::size_t unit = text.empty() ? std::string::npos : std::string_view("smhdw").find(lower(text).back());
-        unit != std::string::npos) {
-        return parse_real(text.substr(0, text.size() - 1), 0, 1e6) * std::array{1, 60, 3600, 86400, 604800}.at(unit);
-    }
-    const Words days = split(text, '-');
-    const Words parts = split(days.back(), ':');
-    if (days.size() > 2 || parts.size() < 1 + days.size() || parts.size() > 3) {
-        throw Error("expected hours, minutes and seconds");
-    }
-    return (days.size() == 2 ? 86400 * count(days[0]) : 0) + 3600 * count(parts[0]) + 60 * count(parts[1]) +
-           (parts.size() == 3 ? count(parts[2]) : 0);
-}
 
 Scenario read_scenario(const TomlValue& file, const Words& test_folders) {
     ScenarioDraft draft;

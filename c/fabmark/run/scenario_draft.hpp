@@ -1,17 +1,35 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 
 #include "c/fabmark/run/scenario.hpp"
 #include "util/limits.hpp"
+#include "util/options/values.hpp"
+#include "util/text.hpp"
 
 // What the readers of both forms of a scenario share.
 namespace fabmark::command {
 
 // "00:20:00", "1-12:00:00", "1:30" (hours and minutes) or "90s", as CloudAI writes a time limit.
-double parse_time_limit_s(const std::string& text);
+inline double parse_time_limit_s(const std::string& text) {
+    const auto count = [](const std::string& digits) {
+        return static_cast<double>(parse_number(digits, 0, 1'000'000));
+    };
+    if (const std::size_t unit = text.empty() ? std::string::npos : std::string_view("smhdw").find(lower(text).back());
+        unit != std::string::npos) {
+        return parse_real(text.substr(0, text.size() - 1), 0, 1e6) * std::array{1, 60, 3600, 86400, 604800}.at(unit);
+    }
+    const Words days = split(text, '-');
+    const Words parts = split(days.back(), ':');
+    if (days.size() > 2 || parts.size() < 1 + days.size() || parts.size() > 3) {
+        throw Error("expected hours, minutes and seconds");
+    }
+    return (days.size() == 2 ? 86400 * count(days[0]) : 0) + 3600 * count(parts[0]) + 60 * count(parts[1]) +
+           (parts.size() == 3 ? count(parts[2]) : 0);
+}
 
 // The wishes that one entry of a file stands for.
 class Combinations {
