@@ -14,6 +14,11 @@
 #define FABMARK_WIDEST_VECTORS
 #endif
 
+// clang warns of each type whose loop it leaves scalar, which is slower but as right.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 namespace fabmark {
 namespace {
 

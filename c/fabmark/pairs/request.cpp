@@ -96,7 +96,7 @@ bool read_request(const Words& words, Request& request) {
     plan.is_on_device = needs_device || place == Place::device;
     plan.is_checked = common.check;
     plan.link_gbps = request.hints.link_gbps;
-    plan.message_bytes = plan.message_bytes > 0 ? plan.message_bytes : (plan.is_on_device ? 32 : 4) << 20;
+    plan.message_bytes = plan.message_bytes > 0 ? plan.message_bytes : (plan.is_on_device ? 32UL : 4UL) << 20;
     request.options.places.fill(plan.is_on_device ? Place::device : Place::host);
     request.options.max_bytes = plan.message_bytes;
     return true;
