@@ -111,7 +111,7 @@ std::string man_page(const Help& help, Text see_also) {
 }
 
 std::string completion_entries(const Help& help, const std::vector<std::string>& benchmarks) {
-    const auto takes = [&](const char* name) { return help.arguments.find(name) != std::string::npos; };
+    const auto takes = [&](const char* name) { return contains(help.arguments, name); };
     std::vector<std::string> words = takes("NAME...") || takes("SUITE...") ? benchmarks : std::vector<std::string>{};
     if (takes("SENDER")) {
         words.insert(words.end(), {"H", "D", "M", "MD", "MH"});

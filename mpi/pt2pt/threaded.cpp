@@ -7,7 +7,6 @@
 #include "mpi/runtime/pair_benchmark.hpp"
 #include "util/text.hpp"
 #include "util/topology/hwloc.hpp"
-#include "util/topology/placement.hpp"
 
 namespace fabmark::mpi {
 namespace {
@@ -117,6 +116,23 @@ class ThreadedBenchmark final : public PairBenchmark {
         return std::make_unique<ThreadedPingPong>(setup(point, send, recv), job_);
     }
 
+    // Open MPI binds each of two ranks to one core, where threads that spin take turns of milliseconds.
+    [[nodiscard]] std::vector<std::string> notes_on(const std::vector<Placement>& places) const override {
+        const auto& threads = job_.options.workers;
+        const bool share_cores = places[0].host == places[1].host && places[0].cores == places[1].cores;
+        for (std::size_t side = 0; side < threads.size(); ++side) {
+            const int users = share_cores ? threads[0] + threads[1] : threads.at(side);
+            const int cores = hwloc_bitmap_weight(parse_bitmap(places[side].cores).get());
+            if (users > std::max(cores, 1)) {
+                return {
+                    concat("On ", printable(places[side].host), ", ", users, " threads have ",
+                           counted(static_cast<std::uint64_t>(cores), "core"),
+                           ": the figures measure that sharing. Bind each rank to a core for each of its threads.")};
+            }
+        }
+        return {};
+    }
+
   private:
     [[nodiscard]] Needs buffer_needs(const Point& point) const override {
         const std::uint64_t bytes = slot_count(job_.options) * slot_bytes(point, job_.options);
@@ -124,31 +140,13 @@ class ThreadedBenchmark final : public PairBenchmark {
     }
 };
 
-// Open MPI binds each of two ranks to one core, where threads that spin take turns of milliseconds.
-std::vector<std::string> notes_on_cores(const Job& job) {
-    const auto places = gather_placements(job.world, nullptr);
-    const auto& threads = job.options.workers;
-    const bool share_cores = places[0].host == places[1].host && places[0].cores == places[1].cores;
-    for (std::size_t side = 0; side < threads.size(); ++side) {
-        const int users = share_cores ? threads[0] + threads[1] : threads.at(side);
-        const int cores = hwloc_bitmap_weight(parse_bitmap(places[side].cores).get());
-        if (users > std::max(cores, 1)) {
-            return {concat("On ", printable(places[side].host), ", ", users, " threads have ",
-                           counted(static_cast<std::uint64_t>(cores), "core"),
-                           ": the figures measure that sharing. Bind each rank to a core for each of its threads.")};
-        }
-    }
-    return {};
-}
-
 }  // namespace
 
 std::unique_ptr<Benchmark> make_threaded_ping_pong(const Job& job) {
     return std::make_unique<ThreadedBenchmark>(
         job, only_pair(job),
         Heading{.before_title = {concat("# Number of Sender threads: ", job.options.workers[0], ' '),
-                                 concat("# Number of Receiver threads: ", job.options.workers[1])},
-                .notes = notes_on_cores(job)});
+                                 concat("# Number of Receiver threads: ", job.options.workers[1])}});
 }
 
 }  // namespace fabmark::mpi

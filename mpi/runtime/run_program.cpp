@@ -145,7 +145,7 @@ bool measure(const Program& program, const Job& job, Benchmark& benchmark, const
     }
     const Heading heading = benchmark.heading();
     RunInfo run{options.common.label, gather_placements(job.world, job.gpu.in_use()), std::move(versions), {}};
-    for (const auto& notes : {options.notes, heading.notes, sweep.notes()}) {
+    for (const auto& notes : {options.notes, heading.notes, benchmark.notes_on(run.placements), sweep.notes()}) {
         run.notes.insert(run.notes.end(), notes.begin(), notes.end());
     }
     run = describe_run(job.world, std::move(run), !options.common.results_path.empty());

@@ -228,6 +228,48 @@ TEST(Explain, NcclsPathSaysNothingOfTheMpiTestsInItsLaunch) {
                   {"Verdicts: review 1, no reference 3."});
 }
 
+// One launch on two nodes of one GPU each, with a test that reaches 24 GB/s for each path.
+std::string launch_with_paths(const std::map<std::string, std::string>& paths) {
+    std::string text = R"({"record":"run","schema":1,"ranks":2,"nodes":2})";
+    for (const auto& [benchmark, path] : paths) {
+        text += concat('\n', R"({"record":"result","benchmark":")", benchmark, R"(","bytes":)", gib,
+                       R"(,"latency_us":{"mean":45000},"busbw_GBps":{"mean":24},"validation":"pass","path":")", path,
+                       "\"}");
+    }
+    return text + '\n' + R"({"record":"end","status":"ok"})" + '\n';
+}
+
+TEST(Explain, EachTestOfALaunchHasItsOwnPath) {
+    const std::string direct = "RDMA with GPUDirect (IB)";
+    const std::string mixed = launch_with_paths({{"all_gather_perf", "sockets"}, {"all_reduce_perf", direct}});
+    expect_answer(fabmark_on("explain", {mixed}), 2,
+                  {"Path sockets.", "Path " + direct + '.', "Verdicts: review 1, no reference 1."});
+    const std::string alike = launch_with_paths({{"all_gather_perf", direct}, {"all_reduce_perf", direct}});
+    expect_answer(fabmark_on("compare", {alike, mixed}), 2, {concat("NCCL path ", direct, ' ', direct, " + sockets")});
+}
+
+TEST(Explain, NvlinkBetweenNodesIsNotJudgedByTheirNics) {
+    const auto over = [](const std::string& path) {
+        return fabmark_on("explain --link 200G", {launch_with_paths({{"all_gather_perf", path}})});
+    };
+    expect_answer(over("RDMA with GPUDirect (IB)"), 0, {"Verdict healthy"});
+    expect_answer(over("NVLink or P2P"), 2, {"no reference", "NCCL_MNNVL_ENABLE=0"});
+    const std::string rack =
+        replaced(replaced(replaced(launch_with_paths({{"all_reduce_perf", "NVLink or P2P"}}), R"("ranks":2,"nodes":2)",
+                                   R"("ranks":72,"nodes":18,"placement":[{"gpu":{"name":"NVIDIA GB200"}}])"),
+                          R"("mean":24)", R"("mean":900)"),
+                 concat(gib), concat(16 * gib));
+    expect_answer(fabmark_on("explain --link 400G", {rack}), 0, {"of the reference"});
+    const NcclSample trimmed{"all_gather",
+                             16,
+                             2,
+                             "NVIDIA H100",
+                             {{gib, 370}},
+                             "22809",
+                             "n0:1:1 [0] NCCL INFO Channel 00 : 0[0] -> 1[1] via P2P/IPC\n"};
+    expect_answer(fabmark_on("explain --link 400G", {trimmed.log()}), 0, {"Verdict healthy"});
+}
+
 TEST(Explain, NeverPassesOneRankOrWrongData) {
     expect_answer(
         fabmark_on("explain --link 1G", {"134217728 33554432 float sum -1 631.9 212.41 0.00 0 631.9 212.41 0.00 0\n"}),

@@ -40,7 +40,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
 char separator_of(std::string_view line) {
     constexpr std::size_t longest_header = 4096;
     const std::string text = line.size() > longest_header ? "" : lower(line);
-    for (const char separator : text.find("schema") == std::string::npos ? "" : std::string_view(",;\t|")) {
+    for (const char separator : std::string_view(contains(text, "schema") ? ",;\t|" : "")) {
         const auto names = cells_of(text, separator);
         if (std::count(names.begin(), names.end(), "schema") > 0 &&
             std::count(names.begin(), names.end(), "benchmark") > 0) {

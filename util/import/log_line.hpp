@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/text.hpp"
+
 #include "util/import/line_reader.hpp"
 
 namespace fabmark {
@@ -17,7 +19,7 @@ class LogLine {
     std::vector<std::string> words;
     std::size_t named_prefixes = 0;  // such as "node7:", which looks no different from "Elapsed:"
 
-    [[nodiscard]] bool has(std::string_view part) const { return text.find(part) != std::string::npos; }
+    [[nodiscard]] bool has(std::string_view part) const { return contains(text, part); }
     [[nodiscard]] bool starts(std::string_view part) const { return text.starts_with(part); }
 
     // What follows `mark`: all of it, or one word. Empty if the line has no such mark.

@@ -217,7 +217,7 @@ std::string NcclLog::name_benchmark(std::uint64_t ranks) {
     const std::vector<std::string> names = programs_that_fit(table_.rows, ranks);
     for (const std::string& hint : {mentioned, std::filesystem::path(context_.input.name).filename().string()}) {
         for (const std::string& name : names) {
-            if (letters_of(hint).find(letters_of(name)) != std::string::npos) {
+            if (contains(letters_of(hint), letters_of(name))) {
                 return name + "_perf";
             }
         }

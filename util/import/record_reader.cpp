@@ -1,10 +1,12 @@
 #include "util/import/record_reader.hpp"
 
 #include <array>
+#include <utility>
 
 #include "util/error.hpp"
 #include "util/import/json_fields.hpp"
 #include "util/result/records.hpp"
+#include "util/topology/nccl_path.hpp"
 
 namespace fabmark {
 namespace {
@@ -178,8 +180,9 @@ void RecordReader::add_result(const Entry& entry, const Launch& launch) {
             series.remarks.push_back(remark);
         }
     }
-    if (!entry.path.empty()) {
-        input_.results.runs[launch.index].setup[setup_names::path] = entry.path;
+    if (!entry.path.empty() && std::exchange(series.paths[launch.index], entry.path) != entry.path) {
+        std::string& of_all_tests = input_.results.runs[launch.index].setup[setup_names::path];
+        of_all_tests = joint_path(of_all_tests, entry.path);
     }
     input_.results.add_reading(index, reading);
 }

@@ -64,6 +64,7 @@ struct Series {
     bool is_from_log = false;
     std::vector<Reading> readings{};
     std::vector<std::string> remarks{};
+    std::map<std::size_t, std::string> paths{};  // NCCL's, by launch. A log's launch is one test, and holds its path
 
     [[nodiscard]] const char* unit() const { return is_rate ? "MB/s" : "us"; }
     [[nodiscard]] bool is_nccl() const { return benchmark.ends_with("_perf") || benchmark.starts_with("osu_xccl_"); }

@@ -8,6 +8,7 @@
 #include "util/measure/case.hpp"
 #include "util/measure/timing.hpp"
 #include "util/memory/memory.hpp"
+#include "util/topology/placement.hpp"
 
 namespace fabmark {
 
@@ -57,6 +58,11 @@ class Benchmark {
     [[nodiscard]] virtual Memory& memory() const = 0;
 
     [[nodiscard]] virtual Heading heading() const { return {}; }
+
+    // What the user must know of the ranks' places, beyond what holds for every program.
+    [[nodiscard]] virtual std::vector<std::string> notes_on(const std::vector<Placement>& /*places*/) const {
+        return {};
+    }
 
     // The elements that a request for `count` really moves. Only a request for none gives a row of none.
     [[nodiscard]] virtual std::uint64_t usable_count(std::uint64_t count) const { return count; }

@@ -15,11 +15,7 @@ namespace fabmark::perf {
 namespace {
 
 std::string banner(const Options& options, const std::vector<Device>& devices) {
-    std::set<std::string> nodes;
-    for (const Device& device : devices) {
-        nodes.insert(device.host);
-    }
-    return concat(PACKAGE_STRING, ": ", counted(devices.size(), "rank"), " on ", counted(nodes.size(), "node"),
+    return concat(PACKAGE_STRING, ": ", counted(devices.size(), "rank"), " on ", counted(count_nodes(devices), "node"),
                   options.checks > 0 ? ", results checked" : ", results NOT checked");
 }
 
@@ -117,7 +113,7 @@ void Report::add(TableRow row, const Load& load, const std::array<Checked, 2>& c
             curves_[sweep_name(request_.program, row)][row.bytes].add(figures.busbw_gbps);
         }
     }
-    const bool is_stored = !options_.common.results_path.empty() || options_.common.sink != nullptr;
+    const bool is_stored = RowStore::keeps_rows(options_.common);
     const std::string path = is_stored ? path_taken() : "";
     threads_.on_rank_0([&] {
         if (is_stored) {

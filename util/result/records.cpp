@@ -5,7 +5,6 @@
 #include <cmath>
 #include <iomanip>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "config.h"
 #include "util/options/osu_options.hpp"
@@ -153,10 +152,8 @@ Method method_of(const Options& o, unsigned groups) {
 }
 
 Record run_record(const std::string& run_id, const RunInfo& run) {
-    std::set<std::string> nodes;
     Record placements = Record::array();
     for (const Placement& placement : run.placements) {
-        nodes.insert(placement.host);
         Record entry{{"host", placement.host}, {"cores", placement.cores}};
         if (!placement.gpu_name.empty()) {
             entry["gpu"] = {
@@ -179,7 +176,7 @@ Record run_record(const std::string& run_id, const RunInfo& run) {
             {"label", run.label},
             {"time", utc_now()},
             {"ranks", run.placements.size()},
-            {"nodes", nodes.size()},
+            {"nodes", count_nodes(run.placements)},
             {"versions", versions},
             {"placement", placements},
             {"settings", recorded_settings()},

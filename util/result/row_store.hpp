@@ -12,6 +12,11 @@ namespace fabmark {
 // Where rank 0 keeps a program's rows: in the file of --results, in the sink of a larger launch, or nowhere.
 class RowStore {
   public:
+    // Any rank may ask.
+    static bool keeps_rows(const CommonOptions& options) {
+        return !options.results_path.empty() || options.sink != nullptr;
+    }
+
     void begin(const CommonOptions& options, const RunInfo& run) {
         sink_ = options.sink;
         if (!options.results_path.empty()) {

@@ -31,7 +31,7 @@ std::map<std::string, std::optional<std::string>> users_values;
 
 bool is_recorded_setting(std::string_view name) {
     const std::string capitals = upper(name);
-    const auto is_part = [&](const char* part) { return capitals.find(part) != std::string::npos; };
+    const auto is_part = [&](const char* part) { return contains(capitals, part); };
     // An InfiniBand partition key is a routing choice.
     const bool is_secret =
         !name.ends_with("_IB_PKEY") && std::any_of(secret_parts.begin(), secret_parts.end(), is_part);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "util/measure/team.hpp"
+#include "util/text.hpp"
 #include "util/topology/placement.hpp"
 
 // The devices of a job's nodes, and how each rank sits among them. What the system does not tell is 0 or empty.
@@ -24,7 +25,7 @@ struct PcieLink {
 
 // GH200, GB200, GB300 and GB10, whose data reaches the CPU over NVLink-C2C and not over PCIe.
 inline bool is_on_grace(const std::string& gpu_name) {
-    return gpu_name.find("GH200") != std::string::npos || gpu_name.find("NVIDIA GB") != std::string::npos;
+    return contains(gpu_name, "GH200") || contains(gpu_name, "NVIDIA GB");
 }
 
 // One port of a network card.

@@ -63,6 +63,17 @@ std::string path_text(const std::set<std::string>& transports) {
     return transports.empty() ? "unknown" : join(transports, " + ");
 }
 
+std::string joint_path(std::string_view one, std::string_view other) {
+    constexpr std::size_t most_transports = 16;
+    std::set<std::string> transports;
+    for (const std::string& part : split(concat(one, '+', other), '+')) {
+        if (!trim(part).empty() && trim(part) != path_text({}) && transports.size() < most_transports) {
+            transports.emplace(trim(part));
+        }
+    }
+    return path_text(transports);
+}
+
 NcclDebugLevel::NcclDebugLevel(std::string_view level) : level_(upper(level)) {}
 
 bool NcclDebugLevel::shows_info() const { return level_ == "INFO" || level_ == "ABORT" || level_ == "TRACE"; }
@@ -72,7 +83,7 @@ std::string_view NcclDebugLevel::wanted_part(std::string_view log_line) const {
     if (shows_info()) {
         return log_line;
     }
-    if (log_line.find(" NCCL WARN ") != std::string_view::npos) {
+    if (contains(log_line, " NCCL WARN ")) {
         return shows_warnings() ? log_line : "";
     }
     const std::size_t version = log_line.find("NCCL version ");

@@ -16,6 +16,9 @@ std::string transport_in(std::string_view log_line);
 // "NVLink or P2P + sockets", or "unknown" if there are none.
 std::string path_text(const std::set<std::string>& transports);
 
+// The transports of both paths. An empty path adds none.
+std::string joint_path(std::string_view one, std::string_view other);
+
 // 22809 is "2.28.9".
 std::string nccl_version_text(std::uint64_t code);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,16 @@ struct Placement {
 
 // Every rank's, on every rank. `gpu` is null on a rank that uses none.
 std::vector<Placement> gather_placements(Team& team, const Accelerator* gpu);
+
+// Of placements, or of anything else that has a host.
+template <class Ranks>
+std::size_t count_nodes(const Ranks& ranks) {
+    std::set<std::string> hosts;
+    for (const auto& rank : ranks) {
+        hosts.insert(rank.host);
+    }
+    return hosts.size();
+}
 
 // The first set of ranks that share a GPU, or that outnumber the cores they may use. Empty if there is none.
 std::vector<int> ranks_sharing_gpu(const std::vector<Placement>& placements);

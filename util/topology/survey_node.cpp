@@ -68,7 +68,7 @@ PcieLink pcie_in(const fs::path& folder) {
 // A card that bonds its ports shows one RDMA device, with the rate of one port. The bond's own speed is the sum of
 // those that may send.
 double bonded_gbps(const std::string& rdma_name, const fs::path& net) {
-    return rdma_name.find("_bond_") == std::string::npos ? 0 : number_in(net / "master/speed") / 1000;
+    return contains(rdma_name, "_bond_") ? number_in(net / "master/speed") / 1000 : 0;
 }
 
 std::string ethernet_firmware(const std::string& name) {

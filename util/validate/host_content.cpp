@@ -14,7 +14,8 @@
 #define FABMARK_WIDEST_VECTORS
 #endif
 
-// clang warns of each type whose loop it leaves scalar, which is slower but as right.
+// clang leaves the loops of generators::Drawn scalar, and warns. Host buffers need it only for a sum of over 62 ranks
+// in one byte.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif

@@ -159,16 +159,11 @@ class NetworkJudge {
                 test.message.empty() ? "the job ended before this test" : shortened(test.message, 300)};
     }
 
-    // A rail has one GPU on each node, so any NVLink in its path joins two nodes.
-    [[nodiscard]] bool has_nvlink_between_nodes(const AllReduce& test) const {
-        const auto shows_it = [](const AllReduce& one) {
-            return one.stage == AllReduce::one_rail ? contains(one.path, peer_to_peer) : one.path == peer_to_peer;
-        };
-        return test.nodes > 1 &&
-               (shows_it(test) || (test.stage == AllReduce::all_gpus &&
-                                   std::ranges::any_of(evidence_.all_reduces, [&](const AllReduce& rail) {
-                                       return rail.stage == AllReduce::one_rail && shows_it(rail);
-                                   })));
+    // The path of all GPUs together cannot tell NVLink inside a node from NVLink between some of the nodes.
+    [[nodiscard]] bool rails_show_nvlink() const {
+        return std::ranges::any_of(evidence_.all_reduces, [](const AllReduce& test) {
+            return test.stage == AllReduce::one_rail && nvlink_joins_nodes(test.path, test.ranks, test.nodes);
+        });
     }
 
     // Before 2.27, NCCL leaves GPUDirect off where the NIC hangs on a Grace CPU.
@@ -199,9 +194,8 @@ class NetworkJudge {
         if (test.stage == AllReduce::inside_node) {
             slowest_inside_ = std::fmin(slowest_inside_, reached.gb_per_s);
         }
-        if (has_nvlink_between_nodes(test) && (!expected || expected->reference == nullptr)) {
-            finding.cause =
-                "NVLink joins nodes, and takes the place of their NICs. NCCL_MNNVL_ENABLE=0 tests the NICs.";
+        if (test.stage == AllReduce::all_gpus && rails_show_nvlink() && (!expected || expected->reference == nullptr)) {
+            finding.cause = nvlink_cause;
         } else if (expected) {
             grade(finding, test, *expected, explanation);
         }

@@ -7,6 +7,7 @@
 #include "util/options/text_file.hpp"
 #include "util/options/values.hpp"
 #include "util/pattern/pairing.hpp"
+#include "util/topology/nccl_path.hpp"
 
 namespace fabmark::command {
 namespace {
@@ -169,6 +170,10 @@ std::string operation_of(const std::string& benchmark) {
     return join(parts, "");
 }
 
+bool nvlink_joins_nodes(const std::string& path, std::uint64_t ranks, std::uint64_t nodes, bool is_whole) {
+    return nodes > 1 && (ranks == nodes ? contains(path, peer_to_peer) : is_whole && path == peer_to_peer);
+}
+
 std::optional<Expectation> expect(const Series& series, const StoredRun& run, const Hints& hints,
                                   std::string& why_not) {
     const Group group = group_of(series, run);
@@ -176,7 +181,10 @@ std::optional<Expectation> expect(const Series& series, const StoredRun& run, co
     const bool is_nccl_all_reduce = series.benchmark == "all_reduce_perf" || series.benchmark == "osu_xccl_allreduce";
     const AllReduceReference* reference =
         is_nccl_all_reduce ? hints.references.find_all_reduce(gpu, group.ranks, group.nodes) : nullptr;
-    if (reference != nullptr && (group.nodes == 1 || hints.link_gbps == 0)) {
+    // People trim a log when they post it.
+    const bool skips_nics =
+        nvlink_joins_nodes(run.setup_value(setup_names::path), group.ranks, group.nodes, !run.is_from_log);
+    if (reference != nullptr && (group.nodes == 1 || hints.link_gbps == 0 || skips_nics)) {
         const bool lacks_nvls = reference->without_nvls_gb_per_s > 0 && (run.setup_value("NCCL_NVLS_ENABLE") == "0" ||
                                                                          lower(run.setup_value("NCCL_ALGO")) == "ring");
         const double rate = lacks_nvls ? reference->without_nvls_gb_per_s : reference->busbw_gb_per_s;
@@ -193,6 +201,10 @@ std::optional<Expectation> expect(const Series& series, const StoredRun& run, co
                                 "or set it against an earlier run with fabmark compare."
                               : concat("There is no figure for this test on ", group.ranks, " x ", printable(gpu),
                                        " in one node; --references adds one.");
+        return std::nullopt;
+    }
+    if (skips_nics) {
+        why_not = nvlink_cause;
         return std::nullopt;
     }
     if (hints.link_gbps == 0 && run.link_gbps == 0) {

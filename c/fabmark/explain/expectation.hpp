@@ -41,6 +41,11 @@ struct Expectation {
     const AllReduceReference* reference = nullptr;
 };
 
+// Whether NCCL's path shows NVLink between the nodes of a communicator. Only a whole path shows that no NIC was used.
+bool nvlink_joins_nodes(const std::string& path, std::uint64_t ranks, std::uint64_t nodes, bool is_whole = true);
+constexpr const char* nvlink_cause =
+    "NVLink joins nodes, and takes the place of their NICs. NCCL_MNNVL_ENABLE=0 tests the NICs.";
+
 // Empty, with the reason in `why_not`, if nothing is known of the hardware.
 std::optional<Expectation> expect(const Series& series, const StoredRun& run, const Hints& hints, std::string& why_not);
 

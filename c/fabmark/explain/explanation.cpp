@@ -26,13 +26,23 @@ std::vector<std::size_t> groups_by_setup(const Results& results) {
     return groups;
 }
 
+// The tests of one launch may each take another path, and one of MPI takes none of NCCL's.
+StoredRun with_path_of(const Series& series, std::size_t index, StoredRun run) {
+    if (series.paths.contains(index)) {
+        run.setup[setup_names::path] = series.paths.at(index);
+    } else if (!series.is_from_log || !series.is_nccl()) {
+        run.setup.erase(setup_names::path);
+    }
+    return run;
+}
+
 class Explainer {
   public:
     Explainer(const Results& results, const Subject& subject)
         : results_(results),
           subject_(subject),
           series_(*subject.series),
-          run_(results.runs[subject.runs[0]]),
+          run_(with_path_of(series_, subject.runs[0], results.runs[subject.runs[0]])),
           curve_(curve_of(subject.own)) {}
 
     Explanation explain(const Hints& hints) {
@@ -210,7 +220,7 @@ class Explainer {
     const Results& results_;
     const Subject& subject_;
     const Series& series_;
-    const StoredRun& run_;
+    StoredRun run_;
     Curve curve_;
     Explanation out_;
 };

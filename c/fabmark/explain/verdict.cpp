@@ -30,11 +30,6 @@ std::string share_text(const Expectation& expected, double rate) {
     return text;
 }
 
-// A launch may also have run MPI tests, which NCCL's path says nothing of.
-std::string path_of(const Series& series, const StoredRun& run) {
-    return series.is_nccl() ? run.setup_value(setup_names::path) : "";
-}
-
 // What the results themselves point to comes first.
 Words causes_of(const Series& series, const StoredRun& run, const Expectation& expected, double rate) {
     Words causes;
@@ -43,7 +38,7 @@ Words causes_of(const Series& series, const StoredRun& run, const Expectation& e
             causes.push_back(cause);
         }
     };
-    const std::string path = path_of(series, run);
+    const std::string path = run.setup_value(setup_names::path);
     const bool is_gb10 = contains(run.setup_value(setup_names::gpu), "GB10");
     add(contains(path, "sockets"), sockets_cause);
     add(contains(path, "without GPUDirect") && !is_gb10, gpudirect_cause);
@@ -142,7 +137,7 @@ void judge(const Series& series, const StoredRun& run, const Reached& reached, c
            Explanation& explanation) {
     const auto expected = expect(series, run, hints, explanation.reason);
     if (!expected) {
-        if (contains(path_of(series, run), "sockets")) {
+        if (contains(run.setup_value(setup_names::path), "sockets")) {
             explanation.reason = "NCCL used TCP sockets. " + explanation.reason;
             explanation.verdict = Verdict::review;
             explanation.causes = {sockets_cause};

@@ -14,8 +14,8 @@ namespace fabmark::command::pairs {
 
 // What a run can show of the NICs. NCCL spreads its GPUs over those that are equally near them; MPI may take any.
 struct Coverage {
-    explicit Coverage(const Fabric& fabric) : nodes(fabric.node_ends.size()) {
-        if (nodes < 2) {
+    explicit Coverage(const Fabric& fabric) {
+        if (fabric.node_ends.size() < 2) {
             return;
         }
         for (const std::vector<std::uint32_t>& ends : fabric.node_ends) {
@@ -44,10 +44,9 @@ struct Coverage {
             return " That holds for whichever NICs the library took, and not for each NIC.";
         }
         const std::size_t nics = std::reduce(nics_by_node.begin(), nics_by_node.end());
-        return nics == 0 ? "" : concat(" That covers ", counted(nics, "NIC"), " on ", nodes, " nodes.");
+        return nics == 0 ? "" : concat(" That covers ", counted(nics, "NIC"), " on ", nics_by_node.size(), " nodes.");
     }
 
-    std::uint64_t nodes;
     std::vector<std::size_t> nics_by_node;  // that its ranks may use; empty for one node
     std::size_t most_near = 0;              // to any one rank
     bool has_free_choice = false;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <set>
 
 #include "c/fabmark/common/layout.hpp"
 #include "c/fabmark/run/outcomes.hpp"
@@ -25,12 +24,8 @@ class Recorder final : public RowSink {
           file_(file) {}
 
     void begin(const RunInfo& run) override {
-        std::set<std::string> hosts;
-        for (const Placement& placement : run.placements) {
-            hosts.insert(placement.host);
-        }
         ranks_ = run.placements.size();
-        nodes_ = hosts.size();
+        nodes_ = count_nodes(run.placements);
         is_alone = ranks_ == 1;
         notes_ = run.notes;
         std::erase_if(notes_, [&](const std::string& note) {

@@ -77,7 +77,7 @@ std::optional<Words> read_options(Words words, Request& request, Session& sessio
         return parse_or_help(words, table, usage);
     } catch (const Error& error) {
         const bool names_perf =
-            std::any_of(words.begin(), words.end(), [](Text word) { return word.find("_perf") != std::string::npos; });
+            std::any_of(words.begin(), words.end(), [](Text word) { return contains(word, "_perf"); });
         throw Error(error.what(), names_perf ? " (the one-letter options of *_perf go after --)" : "");
     }
 }
@@ -105,8 +105,7 @@ void read_names(const Words& names, Request& request) {
 }
 
 bool needs_nccl(const Wish& wish) {
-    return wish.name == "all" || wish.name.find("xccl") != std::string::npos ||
-           wish.name.find("_perf") != std::string::npos;
+    return wish.name == "all" || contains(wish.name, "xccl") || contains(wish.name, "_perf");
 }
 
 std::string plan_text(const std::vector<Part>& parts) {
