@@ -8,6 +8,7 @@
 #include "mpi/runtime/run_program.hpp"
 #include "tests/support/process.hpp"
 #include "util/error.hpp"
+#include "util/result/row_sink.hpp"
 
 namespace fabmark::testing {
 namespace {
@@ -36,6 +37,13 @@ class Silence {
   private:
     int out_ = dup(STDOUT_FILENO);
     int err_ = dup(STDERR_FILENO);
+};
+
+struct LastWork final : RowSink {
+    void begin(const RunInfo& /*run*/) override {}
+    void add(const ResultInfo& /*info*/, const Row& row) override { work = row.work; }
+
+    Work work;
 };
 
 }  // namespace
@@ -80,13 +88,15 @@ std::string file_with(const std::string& text) {
 
 Ran run_here(const mpi::Program& program, const std::string& arguments, const Fault& fault) {
     const bool needs_graph = takes_option(program, takes::neighbors) && job_size() == 2;
-    const Options options = parse_osu_options(
+    Options options = parse_osu_options(
         program.syntax, words_of((needs_graph ? "-N graph:" + file_with("0,1\n1,0\n") + ' ' : "") + arguments));
+    LastWork sink;
+    options.common.sink = &sink;
     RankGpu gpu;
     const Silence silence(!fault.kind.empty());
     start_intercepting(fault);
     const bool passed = mpi::run_program(program, {*world, options, gpu}, program.name, {});
-    return {passed, intercepted_calls(), world->max(static_cast<double>(injections())) > 0};
+    return {passed, intercepted_calls(), world->max(static_cast<double>(injections())) > 0, sink.work};
 }
 
 Ran run_here(const std::string& name, const std::string& arguments, const Fault& fault) {

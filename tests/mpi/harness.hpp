@@ -5,6 +5,7 @@
 
 #include "mpi/runtime/program.hpp"
 #include "tests/preload/intercept.hpp"
+#include "util/measure/case.hpp"
 
 // Runs many programs in one launch, under the intercepting layer. All ranks run the same tests.
 namespace fabmark::testing {
@@ -13,6 +14,7 @@ struct Ran {
     bool passed;
     std::vector<Call> calls;
     bool was_struck;  // on any rank
+    Work work;        // of the last row; only on rank 0
 
     [[nodiscard]] std::vector<Call> named(const std::string& name) const;
 

@@ -84,41 +84,79 @@ Tally both_ways(int count, const char* send, const char* receive) {
     return {{send, times(count, {size, 0})}, {receive, times(count, {0, size})}};
 }
 
+// What turns an iteration's time into the figure: the latency is the time over `legs`, and the bandwidth is
+// `messages` of `bytes` over the time.
+struct Factors {
+    int legs;
+    int messages;
+    std::uint64_t bytes = size;
+};
+
+void expect_factors(const Ran& ran, const Factors& expected, const std::string& what) {
+    if (own_rank() == 0) {
+        EXPECT_EQ(ran.work.legs, expected.legs) << what;
+        EXPECT_EQ(ran.work.messages, expected.messages) << what;
+        EXPECT_EQ(ran.work.message_bytes, expected.bytes) << what;
+    }
+}
+
 TEST(Traffic, OfEveryPointToPointAndOneSidedProgram) {
     const bool first = own_rank() == 0;
     const int partners = first ? job_size() - 1 : 1;
     const auto from_first = [&](const char* call, int count, Bytes bytes) {
         return first ? Tally{{call, times(count, bytes)}} : Tally{};
     };
-    const std::map<std::string, Tally> expected{
-        {"osu_latency", both_ways(5, "Send", "Recv")},
-        {"osu_latency_mp", both_ways(5, "Send", "Recv")},
-        {"osu_latency_mt", both_ways(5, "Send", "Recv")},
-        {"osu_multi_lat", both_ways(5, "Send", "Recv")},
-        {"osu_latency_persistent", both_ways(5, "Send_init", "Recv_init")},
-        {"osu_partitioned_latency", both_ways(10, "Psend_init", "Precv_init")},
-        {"osu_bw", window(first)},
-        {"osu_bw_persistent", window(first, 1, "Send_init", "Recv_init")},
-        {"osu_mbw_mr", window(own_rank() < job_size() / 2)},
-        {"osu_bw_fan_out", window(first, partners)},
-        {"osu_bw_fan_in", window(!first, partners)},
-        {"osu_bibw", both_ways(5 * 64, "Isend", "Irecv")},
-        {"osu_bibw_persistent", both_ways(5 * 64, "Send_init", "Recv_init")},
-        {"osu_put_latency", from_first("Put", 5, {size, 0})},
-        {"osu_get_latency", from_first("Get", 5, {0, size})},
-        {"osu_acc_latency", from_first("Accumulate", 5, {size, 0})},
-        {"osu_get_acc_latency", from_first("Get_accumulate", 5, {size, size})},
-        {"osu_fop_latency", from_first("Fetch_and_op", 5, {1, 1})},
-        {"osu_cas_latency", from_first("Compare_and_swap", 5, {1, 1})},
-        {"osu_put_bw", from_first("Put", 5 * 64, {size, 0})},
-        {"osu_get_bw", from_first("Get", 5 * 64, {0, size})},
-        {"osu_put_bibw", {{"Put", times(5 * 64, {size, 0})}}},
+    const Factors round_trip{2, 0};
+    const Factors one_access{1, 0};
+    const auto windows = [](int count) { return Factors{1, count * 64}; };
+    const std::map<std::string, std::pair<Tally, Factors>> expected{
+        {"osu_latency", {both_ways(5, "Send", "Recv"), round_trip}},
+        {"osu_latency_mp", {both_ways(5, "Send", "Recv"), round_trip}},
+        {"osu_latency_mt", {both_ways(5, "Send", "Recv"), round_trip}},
+        {"osu_multi_lat", {both_ways(5, "Send", "Recv"), round_trip}},
+        {"osu_latency_persistent", {both_ways(5, "Send_init", "Recv_init"), round_trip}},
+        {"osu_partitioned_latency", {both_ways(10, "Psend_init", "Precv_init"), round_trip}},
+        {"osu_bw", {window(first), windows(1)}},
+        {"osu_bw_persistent", {window(first, 1, "Send_init", "Recv_init"), windows(1)}},
+        {"osu_mbw_mr", {window(own_rank() < job_size() / 2), windows(job_size() / 2)}},
+        {"osu_bw_fan_out", {window(first, partners), windows(job_size() - 1)}},
+        {"osu_bw_fan_in", {window(!first, partners), windows(job_size() - 1)}},
+        {"osu_bibw", {both_ways(5 * 64, "Isend", "Irecv"), windows(2)}},
+        {"osu_bibw_persistent", {both_ways(5 * 64, "Send_init", "Recv_init"), windows(2)}},
+        {"osu_put_latency", {from_first("Put", 5, {size, 0}), one_access}},
+        {"osu_get_latency", {from_first("Get", 5, {0, size}), one_access}},
+        {"osu_acc_latency", {from_first("Accumulate", 5, {size, 0}), one_access}},
+        {"osu_get_acc_latency", {from_first("Get_accumulate", 5, {size, size}), one_access}},
+        {"osu_fop_latency", {from_first("Fetch_and_op", 5, {1, 1}), {1, 0, 1}}},
+        {"osu_cas_latency", {from_first("Compare_and_swap", 5, {1, 1}), {1, 0, 1}}},
+        {"osu_put_bw", {from_first("Put", 5 * 64, {size, 0}), windows(1)}},
+        {"osu_get_bw", {from_first("Get", 5 * 64, {0, size}), windows(1)}},
+        {"osu_put_bibw", {{{"Put", times(5 * 64, {size, 0})}}, windows(2)}},
     };
     for (const mpi::Program& program : runnable_programs()) {
-        if (!takes_option(program, takes::busy_loop)) {
-            EXPECT_EQ(tally(run_here(program, five_iterations)), expected.at(program.name)) << program.name;
+        if (expected.contains(program.name) || !takes_option(program, takes::busy_loop)) {
+            const Ran ran = run_here(program, five_iterations);
+            EXPECT_EQ(tally(ran), expected.at(program.name).first) << program.name;
+            expect_factors(ran, expected.at(program.name).second, program.name);
         }
     }
+}
+
+TEST(Options, ChangeTheFactorsOfTheFigure) {
+    const auto expect = [](const char* program, const char* flags, const Factors& factors) {
+        if (is_runnable(program)) {
+            expect_factors(run_here(program, five_iterations + flags), factors, concat(program, ' ', flags));
+        }
+    };
+    expect("osu_mbw_mr", "-p 1 -W 3", {1, 3});
+    expect("osu_bibw", "-W 3 -T mpi_int", {1, 6});
+    expect("osu_bw", "-D vect:7:3", {1, 64, 17UL * 3});
+    expect("osu_put_bibw", "-W 3 -s fence", {1, 6});
+    expect("osu_put_bw", "-s pscw", {1, 64});
+    // With active epochs the two ranks take turns, and an iteration is a round trip.
+    expect("osu_put_latency", "-s pscw", {2, 0});
+    expect("osu_get_latency", "-s fence", {2, 0});
+    expect("osu_put_latency", "-s lock", {1, 0});
 }
 
 template <class Field>
@@ -148,6 +186,7 @@ TEST(Options, OfCollectivesChangeTheCalls) {
     EXPECT_EQ(first_call("osu_bcast", "-k fixed:1").peer, 1);
     EXPECT_EQ(first_call("osu_reduce", "-r fixed:1").peer, 1);
     const auto rotated = run_here("osu_gather", five_iterations + "-k rotate").with_data();
+    EXPECT_EQ(rotated.size(), 5U);
     for (std::size_t i = 0; i < rotated.size(); ++i) {
         EXPECT_EQ(rotated[i].peer, static_cast<int>(i) % job_size());
     }
