@@ -21,9 +21,11 @@ class Gpu : public ::testing::Test {
         }
     }
 
-    static const Outcome& first_try() {
-        static const Outcome outcome = launch(2, words_of("osu_latency -m 1 -i 1 -x 0 D D"));
-        return outcome;
+    // Not from a program's own message, which any crash on a device address draws.
+    static bool library_is_gpu_aware() {
+        static const Outcome probe = launch(2, {build_folder() / "tests/mpi_tests", "--send-device-memory"});
+        EXPECT_THAT(probe.out, HasSubstr("ready to send")) << probe;
+        return probe.status == 0;
     }
 };
 
@@ -31,17 +33,17 @@ class GpuAwareMpi : public Gpu, public ::testing::WithParamInterface<const char*
   protected:
     void SetUp() override {
         Gpu::SetUp();
-        if (!IsSkipped() && first_try().err.find("not GPU-aware") != std::string::npos) {
+        if (!IsSkipped() && !library_is_gpu_aware()) {
             GTEST_SKIP() << "the MPI library is not GPU-aware";
         }
     }
 };
 
 TEST_F(Gpu, ALibraryThatIsNotGpuAwareIsNamed) {
-    if (first_try().status == 0) {
+    if (library_is_gpu_aware()) {
         GTEST_SKIP() << "the MPI library is GPU-aware";
     }
-    expect_refusal(first_try(), {"not GPU-aware", "osu_xccl_"});
+    expect_refusal(launch(2, words_of("osu_latency -m 1 -i 1 -x 0 D D")), {"not GPU-aware", "osu_xccl_"});
     expect_refusal(launch(2, words_of("osu_bw -m 4M:4M H D")), {"not GPU-aware"});
     expect_refusal(launch(3, words_of("osu_allreduce -d cuda")), {"not GPU-aware"});
 }

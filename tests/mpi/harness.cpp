@@ -4,11 +4,16 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "mpi/catalogue.hpp"
 #include "mpi/runtime/run_program.hpp"
 #include "tests/support/process.hpp"
 #include "util/error.hpp"
 #include "util/result/row_sink.hpp"
+
+#ifdef HAVE_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 namespace fabmark::testing {
 namespace {
@@ -45,6 +50,28 @@ struct LastWork final : RowSink {
 
     Work work;
 };
+
+#ifdef HAVE_CUDA
+// Shows whether the library is GPU-aware, with none of Fabmark's code. One that is not crashes after the printed line.
+int send_device_memory() {
+    constexpr int bytes = 8;
+    void* buffer = nullptr;
+    if (cudaMalloc(&buffer, bytes) != cudaSuccess) {
+        return 1;
+    }
+    int rank = 0;
+    PMPI_Init(nullptr, nullptr);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    dprintf(STDOUT_FILENO, "ready to send\n");
+    PMPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        PMPI_Send(buffer, bytes, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    } else {
+        PMPI_Recv(buffer, bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    return PMPI_Finalize();
+}
+#endif
 
 }  // namespace
 
@@ -112,6 +139,11 @@ Ran run_here(const std::string& name, const std::string& arguments, const Fault&
 
 int main(int argc, char** argv) {
     using namespace fabmark;
+#ifdef HAVE_CUDA
+    if (argc == 2 && argv[1] == std::string("--send-device-memory")) {
+        return fabmark::testing::send_device_memory();
+    }
+#endif
     ::testing::InitGoogleTest(&argc, argv);
     return mpi::run_with_mpi({.program = "mpi_tests", .watchdog_s = 60, .threads = true}, [](mpi::Library library) {
         library.host = concat("node", library.rank);
