@@ -1,6 +1,7 @@
 // burn and accept as users start them: on the made-up hardware of stand_in.cpp, and on a GPU where there is one.
 
 #include "tests/command/samples.hpp"
+#include "util/memory/accelerator.hpp"
 
 namespace fabmark::testing {
 namespace {
@@ -152,8 +153,11 @@ TEST_F(Acceptance, TheSbatchExampleRunsUnderSlurm) {
 class OnAGpu : public Acceptance {
   protected:
     void SetUp() override {
-        if (run({build_folder() / "fabmark-burn", "list"}).out.rfind("gpu\t", 0) != 0) {
-            GTEST_SKIP() << "needs a GPU and cuBLAS";
+        if (const std::string reason = error_of(accelerator_count); !reason.empty()) {
+            GTEST_SKIP() << reason;
+        }
+        if (!std::filesystem::exists(build_folder() / "fabmark-burn")) {
+            GTEST_SKIP() << "this build has no cuBLAS";
         }
     }
 
@@ -167,7 +171,8 @@ class OnAGpu : public Acceptance {
 TEST_F(OnAGpu, EachTypeIsRightAndAConstantErrorIsCaught) {
     for (const std::string type : {"bf16", "fp16", "tf32", "fp8"}) {
         const Outcome outcome = burn("--size 1040 --type " + type);
-        if (outcome.out.find("cuBLAS has no") == std::string::npos) {
+        // GPUs before Ada have no FP8.
+        if (type != "fp8" || !contains(outcome.out, "cuBLAS has no")) {
             expect_end(outcome, 2, {"pass Products"});
             expect_end(burn("--size 1040 --type " + type, "always 1"), 1, {"FAIL Products", "reference in 2 elements"});
         }

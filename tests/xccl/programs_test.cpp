@@ -2,6 +2,7 @@
 
 #include "tests/xccl/gpu.hpp"
 #include "util/pattern/perf_programs.hpp"
+#include "xccl/perf/status.hpp"
 
 namespace fabmark::testing {
 namespace {
@@ -92,9 +93,14 @@ TEST_P(OneProcess, PassesItsChecks) {
         GTEST_SKIP() << "one process cannot hold 4 ranks here";
     }
     const Outcome outcome = in_one_process(GetParam() + quick);
+    const auto status = static_cast<perf::Status>(outcome.status);
+    const bool is_refused =
+        outcome.rows().empty() && (status == perf::Status::unsuitable_gpus ||
+                                   status == perf::Status::version_mismatch || status == perf::Status::usage);
     // Multimem needs an NVLink switch, the network kernels an RDMA NIC, and all kernels the NCCL that they were built
-    // with.
-    if (Value(
+    // with. "symmetric memory" is in NCCL's own reason.
+    if (is_refused && Value(outcome.command, ContainsRegex(" -[DR] ")) &&
+        Value(
             outcome.err,
             ContainsRegex("-D [34] cannot run on these|needs NCCL 2|rebuild Fabmark|symmetric memory|reaches only"))) {
         GTEST_SKIP() << outcome.err;
