@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cctype>
+#include <chrono>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -20,6 +21,8 @@ namespace {
 const Words launcher_settings{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                               "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_odls_base_sigkill_timeout=0",
                               "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"};
+
+constexpr std::chrono::seconds time_limit{180};
 
 Words joined(std::initializer_list<Words> parts) {
     Words all;
@@ -83,7 +86,10 @@ std::string read_file(const std::filesystem::path& path) {
 Outcome run(const Words& command, const Words& environment) {
     const std::string path =
         concat("PATH=", (build_folder() / "bin").string(), ':', fabmark::environment("PATH").value_or(""));
-    Words words = joined({{"timeout", "-k", "5", "180", "env", path}, launcher_settings, environment, command});
+    Words words = joined({{"timeout", "-k", "5", std::to_string(time_limit.count()), "env", path},
+                          launcher_settings,
+                          environment,
+                          command});
     std::vector<char*> argv;
     for (std::string& word : words) {
         argv.push_back(word.data());
@@ -96,11 +102,13 @@ Outcome run(const Words& command, const Words& environment) {
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, folder.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, folder.path("err").c_str(), O_WRONLY | O_CREAT, 0600);
+    const auto deadline = std::chrono::steady_clock::now() + time_limit;
     pid_t child = 0;
     const int failure = posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     int status = 0;
-    if (failure != 0 || waitpid(child, &status, 0) != child || (WIFEXITED(status) && WEXITSTATUS(status) == 124)) {
+    // The status does not show a hang: one that takes SIGKILL to end looks like any killed command.
+    if (failure != 0 || waitpid(child, &status, 0) != child || std::chrono::steady_clock::now() >= deadline) {
         throw Error("did not start or did not end: ", join(command, " "), '\n', read_file(folder.path("out")),
                     read_file(folder.path("err")));
     }
