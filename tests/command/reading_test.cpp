@@ -232,15 +232,22 @@ TEST(Logs, PrefixesAndNoiseChangeNothing) {
 TEST(Logs, ALogCutAnywhereGivesNoWrongFigure) {
     for (const std::string& log : {osu_log, nccl_log}) {
         const Words rows = rows_of(read_text(log));
+        std::size_t rows_read = 0;
         for (std::size_t cut = 0; cut < log.size(); ++cut) {
-            error_of([&] { ASSERT_THAT(rows_of(read_text(log.substr(0, cut))), ::testing::IsSubsetOf(rows)) << cut; });
+            error_of([&] {
+                const Words part = rows_of(read_text(log.substr(0, cut)));
+                ASSERT_THAT(part, ::testing::IsSubsetOf(rows)) << cut;
+                rows_read += part.size();
+            });
         }
+        EXPECT_GT(rows_read, 50U);
     }
 }
 
 TEST(Logs, DamagedFilesAreReadOrRefusedByName) {
     std::mt19937 random(2);
     const Words samples{osu_log, nccl_log, read_file(fixture("schema1.jsonl")), read_file(fixture("schema1.csv"))};
+    int accepted = 0;
     for (std::size_t round = 0; round < 2000; ++round) {
         std::string text = samples[round % samples.size()];
         for (int edit = 0; edit < 3; ++edit) {
@@ -248,7 +255,9 @@ TEST(Logs, DamagedFilesAreReadOrRefusedByName) {
         }
         const std::string message = error_of([&] { read_text(text); });
         ASSERT_TRUE(message.empty() || message.starts_with("file:")) << message;
+        accepted += message.empty() ? 1 : 0;
     }
+    EXPECT_GT(accepted, 500);
 }
 
 TEST(OsuLogs, TitlesNameTheirPrograms) {

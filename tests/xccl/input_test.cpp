@@ -79,6 +79,7 @@ TEST(PerfOptions, ListTheirSizes) {
 TEST(PerfOptions, AcceptOrRefuseAnyWords) {
     std::mt19937 random(4);
     const auto words = words_of("-b -e -f -i -n -m -r -G -I -K -z -d --grid 0 1 3 -1 8K 1T 0x 09 1e3 . x all None 2x2");
+    int accepted = 0;
     for (int i = 0; i < 1500; ++i) {
         std::vector<std::string> line(2 * (1 + random() % 2));
         for (std::size_t at = 0; at < line.size(); ++at) {
@@ -89,8 +90,10 @@ TEST(PerfOptions, AcceptOrRefuseAnyWords) {
             const auto sizes = o.sizes(DataType::float32);
             EXPECT_EQ(sizes.front(), o.min_bytes);
             EXPECT_LE(sizes.back(), o.max_bytes) << join(line, " ");
+            ++accepted;
         });
     }
+    EXPECT_GT(accepted, 100);
 }
 
 TEST(PerfSplit, TakesEverySpelling) {
@@ -145,14 +148,17 @@ TEST(PerfMatrix, ReadsAlikeHoweverItWasSaved) {
 TEST(PerfMatrix, OfAnyTextIsSquareOrRefused) {
     std::mt19937 random(7);
     const std::string letters = "0011 \n\n,;#.e-\"";
+    int accepted = 0;
     for (int i = 0; i < 5000; ++i) {
         std::string text(random() % 12, ' ');
         std::generate(text.begin(), text.end(), [&] { return letters[random() % letters.size()]; });
         error_of([&] {
             const Matrix matrix = parse_matrix(text, "m");
             EXPECT_THAT(matrix, Each(AllOf(SizeIs(matrix.size()), Each(Ge(0))))) << text;
+            ++accepted;
         });
     }
+    EXPECT_GT(accepted, 500);
 }
 
 TEST(PerfMatrix, MustFitTheJobAndTheSize) {
