@@ -103,9 +103,9 @@ TEST_F(Acceptance, AGpuThatCrashesOrHangsFailsAlone) {
 TEST_F(Acceptance, NoSignalLosesWhatWasMeasured) {
     for (const std::string signal : {"INT", "TERM", "KILL"}) {
         std::filesystem::remove_all(folder.path("out"));
-        const std::string script =
-            concat("(until grep -qs Z,30, ", folder.path("out/gpus/*"), "; do sleep 0.05; done; kill -", signal,
-                   " $$) & exec ", join(command("accept --duration 10m"), " "));
+        const std::string script = concat("(until grep -qs Z,30, ", folder.path("out/gpus/*"),
+                                          "; do kill -0 $$ || exit; sleep 0.05; done; kill -", signal, " $$) & exec ",
+                                          join(command("accept --duration 10m"), " "));
         const Outcome outcome = run({"sh", "-c", script}, {"GPUS=2", "PACE_MS=5"});
         const Words parts{"not tested Burn", "interrupted after", "2 GPUs: 1500 TFLOPS",
                           "the job ended before this test", "Verdict INCOMPLETE"};

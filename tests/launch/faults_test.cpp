@@ -49,13 +49,13 @@ TEST(WrongData, IsMarkedAndLoggedWithTheFlag) {
 }
 
 TEST(Delays, OfOneRankShowInTheTailAndNameIt) {
-    const Outcome outcome = with_fault("kind=delay rank=1 seconds=0.005", "osu_allreduce -m 8:8 -i 50 -z 50");
-    EXPECT_GE(std::stod(outcome.rows().at(0).at(2)), 5000) << outcome;
+    const Outcome outcome = with_fault("kind=delay rank=1 seconds=0.05", "osu_allreduce -m 8:8 -i 10 -x 1 -z 50");
+    EXPECT_GE(std::stod(outcome.rows().at(0).at(2)), 50000) << outcome;
     EXPECT_THAT(outcome.out, ContainsRegex("\n# At 8 bytes, rank 1 on .* was slow"));
 }
 
 TEST(Delays, OfOneRankAreNamedInABarrierToo) {
-    const Outcome outcome = with_fault("kind=delay rank=1 seconds=0.005 in_barriers=1", "osu_barrier -i 10 -x 1");
+    const Outcome outcome = with_fault("kind=delay rank=1 seconds=0.05 in_barriers=1", "osu_barrier -i 10 -x 1");
     EXPECT_THAT(outcome.out, ContainsRegex("\n# In this run, rank 1 on .* was slow")) << outcome;
 }
 
