@@ -136,9 +136,8 @@ TEST_F(Acceptance, TheSbatchExampleRunsUnderSlurm) {
     const std::filesystem::path bin = folder.path("bin");
     std::filesystem::create_directory(bin);
     std::filesystem::create_symlink(stand_in(), bin / "fabmark");
-    const bool is_mpich = run({launcher()[0], "--version"}).out.starts_with("HYDRA");
     const std::string script =
-        concat("cd ", folder.path(), "; PATH=$PWD/bin:$PATH SLURM_MPI_TYPE=", is_mpich ? "pmi2" : "pmix",
+        concat("cd ", folder.path(), "; PATH=$PWD/bin:$PATH SLURM_MPI_TYPE=", launcher_is_mpich() ? "pmi2" : "pmix",
                " sbatch --nodes=1 --ntasks-per-node=2 --gpus-per-node=0 ",
                (source_folder() / "examples/accept.sbatch").string(),
                " --quick; while squeue -h | grep -q .; do sleep 0.1; done; cat accept-1.log");

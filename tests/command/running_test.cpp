@@ -191,7 +191,7 @@ TEST(Run, StartsSrunInsideSlurm) {
 // Only with Open MPI: MPICH 4.0 sometimes hangs at its end in this set-up.
 TEST(Run, APairSpansTwoNodesAndItsLinkIsJudged) {
     const TempFolder folder;
-    if (run({launcher()[0], "--version"}).out.starts_with("HYDRA")) {
+    if (launcher_is_mpich()) {
         GTEST_SKIP() << "needs Open MPI";
     }
     const Outcome outcome = run({source_folder() / "tests/support/hosts",
@@ -217,6 +217,7 @@ TEST(Run, APairSpansTwoNodesAndItsLinkIsJudged) {
     if (outcome.status == 77) {
         GTEST_SKIP() << "needs the right to make namespaces";
     }
+    EXPECT_EQ(outcome.status, 0) << outcome;
     expect_words(outcome.out, {"On ranks 0, 2 of the job's 4", "2 ranks on 2 nodes"});
     EXPECT_EQ(fabmark("explain --link 1G " + folder.path("r")).status, 1);
 }

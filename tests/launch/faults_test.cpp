@@ -200,8 +200,7 @@ TEST(Results, ThatCannotBeStoredStopTheJobBeforeItStarts) {
 class AcrossHosts : public ::testing::Test {
   protected:
     void SetUp() override {
-        const Outcome version = run({launcher()[0], "--version"});
-        if (version.out.find("OpenRTE") == std::string::npos || across(2, "none", "", "true").status == 77) {
+        if (!launcher_is_open_mpi_4() || across(2, "none", "", "true").status == 77) {
             GTEST_SKIP() << "needs Open MPI 4, and the right to make network namespaces";
         }
     }

@@ -20,10 +20,8 @@ class Slurm : public ::testing::Test {
         return run({source_folder() / "tests/support/slurm", "sh", "-c", script});
     }
 
-    static bool is_mpich() { return run({launcher()[0], "--version"}).out.starts_with("HYDRA"); }
-
     static Outcome srun(const std::string& arguments) {
-        return in_cluster(concat("srun --mpi=", is_mpich() ? "pmi2 " : "pmix ", arguments));
+        return in_cluster(concat("srun --mpi=", launcher_is_mpich() ? "pmi2 " : "pmix ", arguments));
     }
 };
 
@@ -35,7 +33,7 @@ TEST_F(Slurm, StartsAProgramAndGivesEachTaskItsLocalRank) {
 }
 
 TEST_F(Slurm, WithoutTheRightPluginIsNamed) {
-    if (!is_mpich()) {
+    if (!launcher_is_mpich()) {
         GTEST_SKIP() << "Open MPI refuses by itself, inside MPI_Init";
     }
     expect_refusal(in_cluster("srun -n 4 osu_allreduce"), {"srun started 4 tasks", "world of 1", "srun --mpi="});
@@ -48,7 +46,7 @@ TEST_F(Slurm, AStoppedOrKilledRankEndsTheJob) {
         EXPECT_NE(outcome.status, 0) << outcome;
         EXPECT_THAT(outcome.sizes(), ElementsAre("1", "2")) << outcome;
         // Slurm's PMIx plugin notices a death by itself.
-        if (kind == "stop" || is_mpich()) {
+        if (kind == "stop" || launcher_is_mpich()) {
             EXPECT_THAT(outcome.errors(), ElementsAre(::testing::HasSubstr("rank 1 on localhost"))) << outcome;
         }
     }

@@ -84,8 +84,7 @@ TEST(Pairs, TheWatchdogNamesTheStalledPair) {
 // Only with Open MPI: MPICH 4.0 sometimes hangs at its end in this set-up.
 TEST(Pairs, AcrossHostsItNamesTheSlowHostTheSlowLinkAndTheDeadLink) {
     const std::string hosts = source_folder() / "tests/support/hosts";
-    if (run({launcher()[0], "--version"}).out.find("OpenRTE") == std::string::npos ||
-        run({hosts, "2", "none", "true"}).status == 77) {
+    if (!launcher_is_open_mpi_4() || run({hosts, "2", "none", "true"}).status == 77) {
         GTEST_SKIP() << "needs Open MPI 4, and the right to make network namespaces";
     }
     TempFolder folder;

@@ -32,6 +32,11 @@ Words joined(std::initializer_list<Words> parts) {
     return all;
 }
 
+const std::string& launcher_version() {
+    static const std::string version = run({launcher()[0], "--version"}).out;
+    return version;
+}
+
 }  // namespace
 
 Words words_of(const std::string& text) {
@@ -78,6 +83,10 @@ std::string preload(const std::string& name) {
 }
 
 Words launcher() { return words_of(environment("MPIEXEC").value_or("mpiexec")); }
+
+bool launcher_is_mpich() { return launcher_version().starts_with("HYDRA"); }
+
+bool launcher_is_open_mpi_4() { return contains(launcher_version(), "OpenRTE"); }
 
 std::string read_file(const std::filesystem::path& path) {
     return concat(std::ifstream(path, std::ios::binary).rdbuf());

@@ -45,6 +45,9 @@ Outcome launch(int ranks, const Words& command, const Words& environment = {});
 // $MPIEXEC, split at spaces.
 Words launcher();
 
+bool launcher_is_mpich();
+bool launcher_is_open_mpi_4();
+
 std::filesystem::path build_folder();
 std::filesystem::path source_folder();
 
