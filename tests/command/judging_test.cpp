@@ -17,21 +17,6 @@ using ::testing::Not;
 
 constexpr std::uint64_t gib = 1UL << 30;
 
-// `fabmark WORDS FILE...`, on files with these texts.
-Outcome fabmark_on(const std::string& words, const Words& texts) {
-    TempFolder folder;
-    Words command = words_of("fabmark " + words);
-    for (const std::string& text : texts) {
-        command.push_back(folder.write(concat("file", command.size()), text));
-    }
-    return run(command);
-}
-
-void expect_answer(const Outcome& outcome, int status, const Words& parts) {
-    EXPECT_EQ(outcome.status, status) << outcome;
-    expect_words(outcome.out + outcome.err, parts);
-}
-
 Results noisy_launches(std::mt19937& random, int launches, double noise, double slowing = 1) {
     std::lognormal_distribution<double> draw(0, noise);
     std::string text;

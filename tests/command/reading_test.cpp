@@ -185,13 +185,9 @@ TEST(Results, FoldersLabelsAndCopies) {
 TEST(Results, AFileReadsTheSameHoweverItWasSaved) {
     for (const std::string& text :
          {osu_log, nccl_log, read_file(fixture("schema1.jsonl")), read_file(fixture("schema1.csv"))}) {
-        std::string wide = "\xff\xfe";
-        for (const char c : text) {
-            wide += {c, '\0'};
-        }
         for (const std::string& variant :
              {"\xef\xbb\xbf" + replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"), replaced(text, "\n", "\n\n"),
-              text.substr(0, text.size() - 1), wide, std::string((1 << 18) - 40, '\n') + text}) {
+              text.substr(0, text.size() - 1), as_utf16(text, false), std::string((1 << 18) - 40, '\n') + text}) {
             EXPECT_EQ(rows_of(read_text(variant)), rows_of(read_text(text)));
         }
     }

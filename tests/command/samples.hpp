@@ -36,6 +36,21 @@ inline void expect_words(const std::string& text, const Words& parts) {
     }
 }
 
+// `fabmark WORDS FILE...`, on files with these texts.
+inline Outcome fabmark_on(const std::string& words, const Words& texts) {
+    TempFolder folder;
+    Words command = words_of("fabmark " + words);
+    for (const std::string& text : texts) {
+        command.push_back(folder.write(concat("file", command.size()), text));
+    }
+    return run(command);
+}
+
+inline void expect_answer(const Outcome& outcome, int status, const Words& parts) {
+    EXPECT_EQ(outcome.status, status) << outcome;
+    expect_words(outcome.out + outcome.err, parts);
+}
+
 struct NcclSample {
     std::string program = "all_reduce";
     int ranks = 2;

@@ -8,8 +8,6 @@ namespace {
 
 using mpi::Program;
 
-bool contains(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
 // Threads that poll on a shared core wait for the scheduler at every message.
 std::string quick(const Program& program) {
     return concat("-i 2 -x 1 ", takes_option(program, takes::window) ? "-W 3 " : "",

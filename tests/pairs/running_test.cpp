@@ -8,32 +8,27 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-Outcome explain_text(const std::string& text, const std::string& options = "") {
-    TempFolder folder;
-    return run(words_of(concat("fabmark explain ", folder.write("r.jsonl", text), ' ', options)));
-}
-
 // The fixture is in the form that release 0.1.0 writes, with made-up figures. It must never change.
 TEST(PairsResults, OpenWholeAndAfterAnyCut) {
     const std::string whole = read_file(fixture("pairs1.jsonl"));
-    const Outcome outcome = explain_text(whole);
+    const Outcome outcome = fabmark_on("explain", {whole});
     EXPECT_EQ(outcome.status, 1) << outcome;
     expect_words(outcome.out,
                  {"4 nodes, MPI, host buffers", "2 n2 24.0▓ 24.0▓ 24.0▓", "48.0 GB/s (96% of the line rate)",
                   "Bad node n2: sends 24.0 GB/s against 48.0 GB/s (50%). Exclude n2 Verdict FAIL. Bad node: n2."});
-    expect_words(explain_text(whole, "--link 800G").out, {"even the good ones give only 48.0 GB/s (48%"});
+    expect_words(fabmark_on("explain --link 800G", {whole}).out, {"even the good ones give only 48.0 GB/s (48%"});
     for (std::size_t cut = whole.find("pairs_round"); cut < whole.rfind("\"retest\":true"); cut += 150) {
-        const Outcome part = explain_text(whole.substr(0, cut));
+        const Outcome part = fabmark_on("explain", {whole.substr(0, cut)});
         EXPECT_EQ(part.status, 2) << part;
         expect_words(part.out, {"inconclusive. The run ended after"});
     }
-    expect_words(explain_text(whole.substr(0, whole.find("\"retest\":true"))).out, {"Suspect: n2."});
+    expect_words(fabmark_on("explain", {whole.substr(0, whole.find("\"retest\":true"))}).out, {"Suspect: n2."});
     for (const auto& [old_part, new_part, message] : std::vector<std::array<std::string, 3>>{
              {"\"second\":[3,2]", "\"second\":[4,2]", ":3: a pair must be two indices"},
              {"\"first\":[0,1]", "\"first\":[0]", ":3: the lists of this record differ"},
              {"[2.0,2.0]", "[0,2.0]", ":3: the figures of a pair must be above 0"},
              {"\"pairs\"", "\"pairs_plan\"", ":2: no pairs record comes before"}}) {
-        EXPECT_THAT(explain_text(replaced(whole, old_part, new_part)).err, HasSubstr(message));
+        EXPECT_THAT(fabmark_on("explain", {replaced(whole, old_part, new_part)}).err, HasSubstr(message));
     }
 }
 

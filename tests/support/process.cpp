@@ -92,6 +92,14 @@ std::string read_file(const std::filesystem::path& path) {
     return concat(std::ifstream(path, std::ios::binary).rdbuf());
 }
 
+std::string as_utf16(const std::string& ascii, bool big_endian) {
+    std::string bytes = big_endian ? "\xfe\xff" : "\xff\xfe";
+    for (const char c : ascii) {
+        bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+    }
+    return bytes;
+}
+
 Outcome run(const Words& command, const Words& environment) {
     const std::string path =
         concat("PATH=", (build_folder() / "bin").string(), ':', fabmark::environment("PATH").value_or(""));

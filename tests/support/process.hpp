@@ -56,6 +56,9 @@ std::string preload(const std::string& name);
 
 std::string read_file(const std::filesystem::path& path);
 
+// With a byte order mark, as Windows saves it.
+std::string as_utf16(const std::string& ascii, bool big_endian);
+
 // A new folder that is removed with all in it.
 class TempFolder {
   public:

@@ -140,14 +140,6 @@ TEST(BufferWords, PlaceEachSide) {
     EXPECT_THAT(error_of([] { placed("", device_only, "openacc"); }), HasSubstr("always uses cuda"));
 }
 
-std::string as_utf16(const std::string& ascii, bool big_endian) {
-    std::string bytes = big_endian ? "\xfe\xff" : "\xff\xfe";
-    for (const char c : ascii) {
-        bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
-    }
-    return bytes;
-}
-
 TEST(PairFiles, ReadTheSameHoweverTheyWereSaved) {
     std::mt19937 random(3);
     const auto pick = [&](const Words& choices) { return choices[random() % choices.size()]; };
