@@ -2,8 +2,6 @@
 
 #include <sched.h>
 
-#include <set>
-
 #include "config.h"
 #include "tests/support/errors.hpp"
 #include "util/memory/available.hpp"
@@ -207,32 +205,6 @@ TEST(GetLocalRank, TakesTheFirstVariableThatIsSetAndKeepsQuoting) {
     const Words printed = words_of(on(2, "get_local_rank printenv LOCAL_RANK").out);
     EXPECT_THAT(printed, ::testing::UnorderedElementsAre("0", "1"));
     EXPECT_EQ(run({"get_local_rank", "no-such-command"}).status, 127);
-}
-
-TEST(Install, GivesEveryNameInOmbsTreeAndCanBeMoved) {
-    const TempFolder folder;
-    const Words make{"make", "-s", "-C", build_folder(), "prefix=" + folder.path("first")};
-    const auto make_target = [&](const char* target) {
-        Words command = make;
-        command.emplace_back(target);
-        return run(command, {"MAKEFLAGS="}).status;
-    };
-    ASSERT_EQ(make_target("install"), 0);
-    std::filesystem::rename(folder.path("first"), folder.path("moved"));
-    const std::string tree = folder.path("moved/libexec/osu-micro-benchmarks/");
-    std::set<std::string> in_tree;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(tree + "mpi")) {
-        if (entry.is_regular_file()) {
-            in_tree.insert(entry.path().filename());
-            EXPECT_TRUE(std::filesystem::exists(folder.path("moved/bin") / entry.path().filename()));
-        }
-    }
-    const Words listed = words_of(run({build_folder() / "fabmark-mpi", "--list"}).out + "osu_hello osu_init");
-    EXPECT_EQ(in_tree, std::set(listed.begin(), listed.end()));
-    EXPECT_THAT(on(2, tree + "mpi/pt2pt/persistent/osu_latency_p -m 1").sizes(), ElementsAre("1"));
-    std::filesystem::rename(folder.path("moved"), folder.path("first"));
-    ASSERT_EQ(make_target("uninstall"), 0);
-    EXPECT_TRUE(std::filesystem::is_empty(folder.path("first/bin")));
 }
 
 }  // namespace

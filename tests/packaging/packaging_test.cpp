@@ -124,7 +124,53 @@ Words completions(const std::string& script, const std::string& line) {
     return words_of(outcome.out);
 }
 
-void expect_manual(const fs::path& prefix) {
+class Install : public ::testing::Test {
+  protected:
+    void step(const char* target) const {
+        const Outcome outcome =
+            make({target, "DESTDIR=" + stage, "prefix=/my tools", "exec_prefix=/my tools", "bindir=/my tools/bin",
+                  "libexecdir=/my tools/libexec", "datarootdir=/my tools/share", "datadir=/my tools/share",
+                  "mandir=/my tools/share/man"});
+        ASSERT_EQ(outcome.status, 0) << outcome;
+    }
+
+    TempFolder folder;
+    std::string stage = folder.path("a stage");
+    fs::path prefix = stage + "/my tools";
+};
+
+TEST_F(Install, GivesEveryNameInAnyFolderCanBeMovedAndUninstallsWhole) {
+    ASSERT_NO_FATAL_FAILURE(step("install"));
+    const Outcome listed = run({prefix / "bin/fabmark", "list", "--names"});
+    EXPECT_THAT(listed.out, HasSubstr("osu_allreduce\n")) << listed;
+    EXPECT_TRUE(fs::exists(prefix / "share/doc/fabmark/doc/../c/fabmark/explain/references.toml"));
+
+    const fs::path moved = folder.path("moved");
+    fs::rename(prefix, moved);
+    const fs::path tree = moved / "libexec/osu-micro-benchmarks/mpi";
+    std::set<std::string> in_tree;
+    for (const fs::path file : files_in(tree, {"."})) {
+        EXPECT_TRUE(fs::exists(tree / file) && fs::exists(moved / "bin" / file.filename())) << file;
+        in_tree.insert(file.filename());
+    }
+    const Words of_mpi = words_of(run({build_folder() / "fabmark-mpi", "--list"}).out + "osu_hello osu_init");
+    EXPECT_EQ(in_tree, std::set(of_mpi.begin(), of_mpi.end()));
+    for (const std::string& name : words_of(listed.out)) {
+        EXPECT_TRUE(fs::exists(moved / "bin" / name)) << name;
+    }
+    EXPECT_TRUE(fs::exists(tree / "pt2pt/osu_latency"));
+    EXPECT_THAT(launch(2, {tree / "pt2pt/persistent/osu_latency_p", "-m", "1"}).sizes(), ElementsAre("1"));
+    fs::rename(moved, prefix);
+
+    step("uninstall");
+    EXPECT_THAT(files_in(stage, {"."}), IsEmpty());
+}
+
+TEST_F(Install, GivesEveryCommandAManPageAndCompletion) {
+    if (!fs::exists(build_folder() / "manual")) {
+        GTEST_SKIP() << "this build has no man pages";
+    }
+    ASSERT_NO_FATAL_FAILURE(step("install"));
     for (const std::string& name : files_in(prefix / "bin", {"."})) {
         const std::string page = read_file(prefix / "share/man/man1" / (name + ".1"));
         EXPECT_THAT(page, HasSubstr(".SH NAME\n" + name + " \\- ")) << name;
@@ -143,31 +189,6 @@ void expect_manual(const fs::path& prefix) {
     EXPECT_THAT(completions(script, "osu_latency -z M"), ElementsAre("M", "MD", "MH"));
     EXPECT_THAT(completions(script, "osu_latency -i "), IsEmpty());
     EXPECT_THAT(completions(script, "osu_mbw_mr --print-rate = "), ElementsAre("0", "1"));
-}
-
-TEST(Install, WorksInAnyFolderAndUninstallsWhole) {
-    const TempFolder folder;
-    const std::string stage = folder.path("a stage");
-    const auto step = [&](const char* target) {
-        return make({target, "DESTDIR=" + stage, "prefix=/my tools", "exec_prefix=/my tools", "bindir=/my tools/bin",
-                     "libexecdir=/my tools/libexec", "datarootdir=/my tools/share", "datadir=/my tools/share",
-                     "mandir=/my tools/share/man"});
-    };
-    const Outcome installed = step("install");
-    ASSERT_EQ(installed.status, 0) << installed;
-    const fs::path prefix = stage + "/my tools";
-    const Outcome listed = run({prefix / "bin/fabmark", "list", "--names"});
-    EXPECT_THAT(listed.out, HasSubstr("osu_allreduce\n")) << listed;
-    for (const std::string& name : words_of(listed.out)) {
-        EXPECT_TRUE(fs::exists(prefix / "bin" / name)) << name;
-    }
-    EXPECT_TRUE(fs::exists(prefix / "libexec/osu-micro-benchmarks/mpi/pt2pt/osu_latency"));
-    EXPECT_TRUE(fs::exists(prefix / "share/doc/fabmark/doc/../c/fabmark/explain/references.toml"));
-    if (fs::exists(build_folder() / "manual")) {
-        expect_manual(prefix);
-    }
-    ASSERT_EQ(step("uninstall").status, 0);
-    EXPECT_THAT(files_in(stage, {"."}), IsEmpty());
 }
 
 TEST(Manual, HelpNeedsNoMpi) {
