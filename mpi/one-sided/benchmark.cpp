@@ -1,6 +1,8 @@
 #include "mpi/one-sided/benchmark.hpp"
 
 #include <array>
+#include <new>
+#include <utility>
 
 #include "mpi/one-sided/window.hpp"
 #include "mpi/runtime/message.hpp"
@@ -163,6 +165,10 @@ const char* memory_label(Place place) {
     return place == Place::device ? "DEVICE (D)" : "MANAGED (M)";
 }
 
+// OMB frees each size's window, and after that glibc keeps freed blocks as large. A library that buffers each
+// operation otherwise takes new pages for it, at a seventh of the rate.
+void release_as_omb_does(std::uint64_t bytes) { ::operator delete(::operator new(bytes, std::nothrow)); }
+
 class RmaBenchmark final : public Benchmark {
   public:
     explicit RmaBenchmark(const Role& role) : role_(role), memory_(role.job.memory(role.is_first())) {}
@@ -206,6 +212,9 @@ class RmaBenchmark final : public Benchmark {
     }
 
     std::unique_ptr<Case> make_case(const Point& point, Pointer send, Pointer recv) override {
+        if (!allocated_ && role_.test != RmaTest::latency) {
+            release_as_omb_does(std::exchange(last_window_bytes_, point.window * point.bytes()));
+        }
         auto window =
             allocated_ ? allocated_ : std::make_shared<RmaWindow>(role_.job, recv, role_.exposed_bytes(point));
         return std::make_unique<RmaCase>(role_, point, send, std::move(window));
@@ -215,6 +224,7 @@ class RmaBenchmark final : public Benchmark {
     Role role_;
     Memory& memory_;
     std::shared_ptr<const RmaWindow> allocated_;
+    std::uint64_t last_window_bytes_ = 0;
 };
 
 }  // namespace

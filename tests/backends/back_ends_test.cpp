@@ -66,7 +66,7 @@ TEST_P(BackEnds, KernelsWriteAndCompareAsTheHostDoes) {
         const std::size_t offset = round % 2 == 0 ? 16 : random() % 40;
         const std::size_t bytes = random() % (round % 3 == 0 ? 40 : room - 80);
         if (round % 5 == 0) {
-            content.gaps = {sent.data(), sent.size(), bytes - bytes / 8, 7};
+            content.gaps = {sent.data(), sent.size(), 7};
         }
         Content on_device = content;
         on_device.gaps.sent = reinterpret_cast<const std::uint8_t*>(flags.start().data);

@@ -1,5 +1,7 @@
 // What Fabmark concludes about the machine, from made-up ones.
 
+#include <malloc.h>
+
 #include "tests/support/errors.hpp"
 #include "util/measure/roll_call.hpp"
 #include "util/memory/available.hpp"
@@ -73,8 +75,19 @@ TEST(RollCall, BlamesTheSilentThenTheBlockedThenTheLast) {
                 ::testing::EndsWith("wait): rank 1 on a"));
 }
 
+TEST(HostMemory, LeavesTheHeapToTheLibrary) {
+    const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+    const std::size_t before = heap_bytes();
+    for (const std::uint64_t bytes : {0UL, 100UL, 1UL << 20}) {
+        const Buffer buffer(host_memory(), bytes);
+        EXPECT_EQ(heap_bytes(), before) << bytes;
+        EXPECT_EQ(reinterpret_cast<std::uintptr_t>(buffer.start().data) % round_up_to_pages(1), 0U);
+    }
+}
+
 TEST(Settings, AreRecordedByAllowList) {
-    for (const char* name : {"NCCL_ALGO", "UCX_TLS", "OMPI_MCA_btl", "CUDA_VISIBLE_DEVICES", "NCCL_IB_PKEY"}) {
+    for (const char* name :
+         {"NCCL_ALGO", "UCX_TLS", "OMPI_MCA_btl", "CUDA_VISIBLE_DEVICES", "NCCL_IB_PKEY", "MALLOC_TRIM_THRESHOLD_"}) {
         EXPECT_TRUE(is_recorded_setting(name)) << name;
     }
     for (const char* name :

@@ -166,6 +166,9 @@ TEST(PairFiles, NameTheLineThatIsWrong) {
     }
     EXPECT_THAT(error_of([] { parse_pairs("# nothing\n", "f"); }), HasSubstr("no line"));
     TempFolder folder;
+    EXPECT_EQ(parse_shape("indx:" + folder.write("f", "20,3\n2,10\n")).extent(1024), 23U);
+    EXPECT_EQ(parse_shape("vect:7:3").extent(120), 16U * 7 + 3);
+    EXPECT_EQ(parse_shape("vect:4096:4000").extent(8000), 4000U);
     EXPECT_THAT(error_of([&] { parse_shape("indx:" + folder.write("f", "0,4\n2,4\n")); }),
                 HasSubstr("line 2: this block overlaps"));
     EXPECT_THAT(error_of([&] { parse_shape("indx:" + folder.write("f", "0,4\n60,5\n")).require_fit(64); }),

@@ -43,7 +43,7 @@ class DeviceMemory final : public Memory {
         return data;
     }
 
-    void release(std::byte* data) noexcept override { device_.release(data); }
+    void release(std::span<std::byte> block) noexcept override { device_.release(block.data()); }
 
     void write(std::span<std::byte> block, const Content& content) override {
         place_ == Place::managed_on_host ? write_on_host(block, content) : device_.start_writing(block, content);

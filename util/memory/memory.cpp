@@ -1,9 +1,9 @@
 #include "util/memory/memory.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "util/error.hpp"
 #include "util/validate/host_content.hpp"
@@ -17,15 +17,17 @@ class HostMemory final : public Memory {
   public:
     [[nodiscard]] Place place() const override { return Place::host; }
 
+    // Not from malloc, whose state the library's own buffers depend on. Behind an aligned block they start 16 bytes
+    // into a page, and AMD's CPUs copy to there several times slower.
     std::byte* allocate(std::uint64_t bytes) override {
-        void* data = std::aligned_alloc(page_bytes(), round_up_to_pages(bytes));
-        if (data == nullptr) {
+        void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (data == MAP_FAILED) {
             throw Error("cannot allocate ", bytes, " bytes of host memory; lower the largest message size");
         }
         return static_cast<std::byte*>(data);
     }
 
-    void release(std::byte* data) noexcept override { std::free(data); }
+    void release(std::span<std::byte> block) noexcept override { munmap(block.data(), block.size()); }
 
     void write(std::span<std::byte> block, const Content& content) override { write_on_host(block, content); }
 

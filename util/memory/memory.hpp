@@ -29,7 +29,7 @@ class Memory {
 
     [[nodiscard]] virtual Place place() const = 0;
     virtual std::byte* allocate(std::uint64_t bytes) = 0;
-    virtual void release(std::byte* data) noexcept = 0;
+    virtual void release(std::span<std::byte> block) noexcept = 0;
 
     // May return early: call finish_writes() before handing the block to a library.
     virtual void write(std::span<std::byte> block, const Content& content) = 0;
@@ -64,15 +64,18 @@ class Buffer {
     Buffer() = default;
 
     // Never empty, since libraries refuse null buffers and equal send and receive buffers even for no data.
-    Buffer(Memory& memory, std::uint64_t bytes) : data_(memory.allocate(bytes == 0 ? 1 : bytes), Release{&memory}) {}
+    Buffer(Memory& memory, std::uint64_t bytes) : Buffer(Release{&memory, bytes == 0 ? 1 : bytes}) {}
 
     [[nodiscard]] Pointer start() const { return {data_.get_deleter().memory, data_.get()}; }
 
   private:
     struct Release {
         Memory* memory;
-        void operator()(std::byte* data) const noexcept { memory->release(data); }
+        std::uint64_t bytes;
+        void operator()(std::byte* data) const noexcept { memory->release({data, bytes}); }
     };
+
+    explicit Buffer(Release release) : data_(release.memory->allocate(release.bytes), release) {}
 
     std::unique_ptr<std::byte, Release> data_;
 };

@@ -27,7 +27,16 @@ void require_receivable(const PairFile& runs) {
 
 }  // namespace
 
-std::uint64_t Shape::extent(std::uint64_t count) const { return std::max(count, end(count)); }
+std::uint64_t Shape::extent(std::uint64_t count) const {
+    if (kind != Kind::indexed) {
+        return kind == Kind::vector && count >= stride ? (count / stride - 1) * stride + block : count;
+    }
+    std::uint64_t last = 0;
+    for (const NumberPair& run : runs.pairs) {
+        last = std::max(last, run.first + run.second);
+    }
+    return last;
+}
 
 std::uint64_t Shape::sent(std::uint64_t count) const {
     if (kind != Kind::indexed) {
@@ -40,17 +49,6 @@ std::uint64_t Shape::sent(std::uint64_t count) const {
     return total;
 }
 
-std::uint64_t Shape::end(std::uint64_t count) const {
-    if (kind != Kind::indexed) {
-        return kind == Kind::vector ? count / stride * stride : count;
-    }
-    std::uint64_t last = 0;
-    for (const NumberPair& run : runs.pairs) {
-        last = std::max(last, run.first + run.second);
-    }
-    return last;
-}
-
 std::vector<std::uint8_t> Shape::sent_flags(std::uint64_t count, std::uint64_t element_bytes) const {
     if (sent(count) == extent(count)) {
         return {};
@@ -58,7 +56,7 @@ std::vector<std::uint8_t> Shape::sent_flags(std::uint64_t count, std::uint64_t e
     if (sent(count) == 0) {
         return {0};
     }
-    std::vector<std::uint8_t> flags((kind == Kind::vector ? stride : end(count)) * element_bytes);
+    std::vector<std::uint8_t> flags((kind == Kind::vector ? stride : extent(count)) * element_bytes);
     if (kind == Kind::vector) {
         std::fill_n(flags.data(), block * element_bytes, 1);
     }

@@ -18,13 +18,11 @@ struct Shape {
     PairFile runs{};           // indexed: displacement, length
 
     // In elements, for a message of `count`: the room that it takes in a buffer, and how much of it is sent.
+    // The room ends with the last block, as in MPI: with a gap behind it, a library would pack even a single block.
     [[nodiscard]] std::uint64_t extent(std::uint64_t count) const;
     [[nodiscard]] std::uint64_t sent(std::uint64_t count) const;
 
-    // Nothing is sent from this element on.
-    [[nodiscard]] std::uint64_t end(std::uint64_t count) const;
-
-    // A flag for each byte of the stretch that repeats up to end(). Empty if the whole extent is sent.
+    // A flag for each byte of the stretch that repeats. Empty if the whole extent is sent.
     [[nodiscard]] std::vector<std::uint8_t> sent_flags(std::uint64_t count, std::uint64_t element_bytes) const;
 
     // Throws, naming the line, if an indexed run lies outside a buffer of `count` elements.

@@ -12,10 +12,10 @@
 namespace fabmark {
 namespace {
 
-constexpr std::array tuning_prefixes{"NCCL_",          "RCCL_",       "UCX_",    "UCC_", "FI_",    "OMPI_MCA_",
-                                     "MPIR_CVAR_",     "MPICH_",      "MV2_",    "MVP_", "I_MPI_", "HCOLL_",
-                                     "SHARP_",         "CUDA_",       "HIP_",    "HSA_", "ROCR_",  "ZE_",
-                                     "ONEAPI_DEVICE_", "ACC_DEVICE_", "FABMARK_"};
+constexpr std::array tuning_prefixes{
+    "NCCL_", "RCCL_", "UCX_",           "UCC_",        "FI_",     "OMPI_MCA_",      "MPIR_CVAR_", "MPICH_",
+    "MV2_",  "MVP_",  "I_MPI_",         "HCOLL_",      "SHARP_",  "CUDA_",          "HIP_",       "HSA_",
+    "ROCR_", "ZE_",   "ONEAPI_DEVICE_", "ACC_DEVICE_", "MALLOC_", "GLIBC_TUNABLES", "FABMARK_"};
 
 constexpr std::array secret_parts{"TOKEN",  "SECRET",  "PASS",    "KEY", "CRED", "AUTH",
                                   "COOKIE", "PRIVATE", "LICENSE", "URL", "URI"};

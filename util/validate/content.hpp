@@ -78,12 +78,9 @@ constexpr int all_ranks = -1;
 struct Gaps {
     const std::uint8_t* sent = nullptr;  // a flag per byte of one period, in the block's own kind of memory
     std::uint64_t period = 0;            // 0: the block has no gaps
-    std::uint64_t end = 0;               // all from here on is a gap
     std::uint8_t filler = 0;
 
-    [[nodiscard]] FABMARK_ANYWHERE bool covers(std::uint64_t offset) const {
-        return offset >= end || sent[offset % period] == 0;
-    }
+    [[nodiscard]] FABMARK_ANYWHERE bool covers(std::uint64_t offset) const { return sent[offset % period] == 0; }
 };
 
 // Says what every byte of a block is, so that any rank can write or check it with no second copy.

@@ -12,7 +12,7 @@ Payload::Payload(DataType type, std::uint64_t count, const Shape& shape, Memory&
         memory.copy(sent_flags_.start().data, flags.data(), flags.size());
         // Each rank fills its gaps differently, so a library that also copies the gaps is caught.
         content_.gaps = {reinterpret_cast<const std::uint8_t*>(sent_flags_.start().data), flags.size(),
-                         shape.end(count) * size_of(type), static_cast<std::uint8_t>(1 + rank % 251)};
+                         static_cast<std::uint8_t>(1 + rank % 251)};
     }
 }
 

@@ -28,7 +28,7 @@ DeviceBuffer::~DeviceBuffer() {
     if (from_nccl_) {
         ncclMemFree(start_.data);
     } else {
-        start_.memory->release(start_.data);
+        start_.memory->release({start_.data, bytes_});
     }
 }
 
