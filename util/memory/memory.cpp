@@ -6,12 +6,24 @@
 #include <algorithm>
 
 #include "util/error.hpp"
+#include "util/measure/activity.hpp"
 #include "util/validate/host_content.hpp"
 
 namespace fabmark {
 namespace {
 
 std::uint64_t page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+// Halves the time that first writes take. Before Linux 5.14, they bring in the pages themselves.
+void bring_in_pages([[maybe_unused]] std::span<std::byte> block) {
+#ifdef MADV_POPULATE_WRITE
+    constexpr std::size_t step = 16 << 20;
+    for (std::size_t offset = 0; offset < block.size(); offset += step) {
+        madvise(&block[offset], std::min(step, block.size() - offset), MADV_POPULATE_WRITE);
+        activity().note_other_progress();
+    }
+#endif
+}
 
 class HostMemory final : public Memory {
   public:
@@ -24,7 +36,9 @@ class HostMemory final : public Memory {
         if (data == MAP_FAILED) {
             throw Error("cannot allocate ", bytes, " bytes of host memory; lower the largest message size");
         }
-        return static_cast<std::byte*>(data);
+        const std::span block(static_cast<std::byte*>(data), bytes);
+        bring_in_pages(block);
+        return block.data();
     }
 
     void release(std::span<std::byte> block) noexcept override { munmap(block.data(), block.size()); }
