@@ -16,7 +16,9 @@ trap 'rm -rf "$work"' EXIT
 
 # Usage: program_of SIDE NAME, where SIDE is "ours" or "peer".
 program_of() {
-    find -L "${!1}" -type f -name "$2" -print -quit | grep . || { echo "${!1} has no $2" >&2 && return 1; }
+    local folder=$peer
+    [[ $1 == peer ]] || folder=$ours
+    find -L "$folder" -type f -name "$2" -print -quit | grep . || { echo "$folder has no $2" >&2 && return 1; }
 }
 
 # Usage: sides ROUND; they take turns at going first, since a launch leaves caches and memory to the next.
