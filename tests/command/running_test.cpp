@@ -1,7 +1,5 @@
 // fabmark list, info and run, and the graphs of -G.
 
-#include <sched.h>
-
 #include <algorithm>
 
 #include "tests/command/samples.hpp"
@@ -52,13 +50,12 @@ TEST(List, NamesEveryProgramOfTheBuild) {
 }
 
 TEST(Info, ShowsEachRankAndPointsOutASharedCore) {
-    const int cpu = sched_getcpu();
-    const Outcome outcome = launch(2, words_of(concat("taskset -c ", cpu, " fabmark info")),
+    const Outcome outcome = launch(2, words_of("taskset -c 0 fabmark info"),
                                    {"NCCL_ALGO=Ring", "NCCL_TOKEN=hush", preload("yield_when_idle")});
     EXPECT_EQ(outcome.status, 0) << outcome;
     expect_words(outcome.out,
                  {"Rank Host Cores NUMA", "fabmark 0.", "NCCL_ALGO Ring", "ranks 0-1 have fewer cores than ranks"});
-    EXPECT_THAT(outcome.out, AllOf(ContainsRegex(concat("\n  1 +[^ ]+ +", cpu, ' ')), Not(HasSubstr("hush"))));
+    EXPECT_THAT(outcome.out, AllOf(ContainsRegex("\n  1 +[^ ]+ +0 "), Not(HasSubstr("hush"))));
 }
 
 TEST(Run, ItsTablesAndItsResultsTellTheSame) {
